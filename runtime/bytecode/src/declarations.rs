@@ -1,0 +1,163 @@
+//! What a class declares, without bodies or default values.
+//!
+//! Nothing here has been checked against other classes: a linker must expect cycles, overrides
+//! that do not match and structs that contain themselves.
+
+use std::sync::Arc;
+
+use bitflags::bitflags;
+use quern_text::{Ident, Name};
+use serde::{Deserialize, Serialize};
+
+use crate::{ClassRef, MemberRef, Type};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ClassDecl {
+    pub name: ClassRef,
+    /// Absent only in `Core.Object`.
+    pub parent: Option<ClassRef>,
+    /// The class's own `within`, `config(...)`, `implements` and flags: not the inherited ones.
+    pub within: Option<ClassRef>,
+    pub config: Option<Ident>,
+    pub interfaces: Vec<ClassRef>,
+    pub flags: ClassFlags,
+    /// Variables, then a variable `__Name__Delegate` for each delegate, then the locals of states
+    /// as `State.Local`.
+    pub fields: Vec<FieldDecl>,
+    pub structs: Vec<StructDecl>,
+    pub enums: Vec<EnumDecl>,
+    pub functions: Vec<FunctionDecl>,
+    pub states: Vec<StateDecl>,
+    /// The variables under each condition of the `replication` block.
+    pub replicated: Vec<Vec<Ident>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FieldDecl {
+    pub name: Ident,
+    pub ty: Type,
+    pub flags: FieldFlags,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct StructDecl {
+    pub name: Ident,
+    pub parent: Option<MemberRef>,
+    pub fields: Vec<FieldDecl>,
+    /// Whether it has an entry in its class's [`Defaults::structs`](crate::Defaults::structs).
+    pub has_defaults: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct EnumDecl {
+    pub name: Ident,
+    /// In order, the generated `_MAX` last.
+    pub values: Vec<Ident>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FunctionDecl {
+    pub name: Ident,
+    pub flags: FunctionFlags,
+    pub params: Vec<ParamDecl>,
+    pub result: Option<Type>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ParamDecl {
+    pub name: Ident,
+    pub ty: Type,
+    pub flags: ParamFlags,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct StateDecl {
+    pub name: Ident,
+    /// Where a function or label that this state lacks is looked for: the state it `extends`, or
+    /// else its namesake in the nearest ancestor class.
+    pub parent: Option<MemberRef>,
+    pub auto: bool,
+    pub ignores: Vec<Ident>,
+    pub functions: Vec<FunctionDecl>,
+    /// The labels of its state code. Without any, it has no code.
+    pub labels: Vec<Ident>,
+}
+
+bitflags! {
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+    pub struct ClassFlags: u32 {
+        const ABSTRACT = 1;
+        const INTERFACE = 1 << 1;
+        const NATIVE = 1 << 2;
+        const PER_OBJECT_CONFIG = 1 << 3;
+        const PER_OBJECT_LOCALIZED = 1 << 4;
+    }
+
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+    pub struct FieldFlags: u32 {
+        const CONFIG = 1;
+        const GLOBAL_CONFIG = 1 << 1;
+        const LOCALIZED = 1 << 2;
+        /// `instanced`, or `export` with `editinline`.
+        const INSTANCED = 1 << 3;
+        const TRANSIENT = 1 << 4;
+        const NATIVE = 1 << 5;
+    }
+
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+    pub struct FunctionFlags: u32 {
+        /// It has a [`Body`](crate::Body). Without one, a script function returns zero at once.
+        /// A native function has one only to compute the defaults of its parameters.
+        const HAS_BODY = 1;
+        const NATIVE = 1 << 1;
+        const STATIC = 1 << 2;
+        const FINAL = 1 << 3;
+        /// A subclass's function of the same name does not override it.
+        const PRIVATE = 1 << 4;
+        const SINGULAR = 1 << 5;
+        const LATENT = 1 << 6;
+        const ITERATOR = 1 << 7;
+        const DELEGATE = 1 << 8;
+        const OPERATOR = 1 << 9;
+        const EVENT = 1 << 10;
+        const EXEC = 1 << 11;
+    }
+
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+    pub struct ParamFlags: u8 {
+        /// Passed by reference.
+        const OUT = 1;
+        const OPTIONAL = 1 << 1;
+    }
+}
+
+impl ClassDecl {
+    pub fn field(&self, name: Name) -> Option<&FieldDecl> {
+        self.fields.iter().find(|field| field.name.name == name)
+    }
+
+    pub fn structure(&self, name: Name) -> Option<&StructDecl> {
+        self.structs.iter().find(|structure| structure.name.name == name)
+    }
+
+    pub fn enumeration(&self, name: Name) -> Option<&EnumDecl> {
+        self.enums.iter().find(|enumeration| enumeration.name.name == name)
+    }
+
+    pub fn state(&self, name: Name) -> Option<&StateDecl> {
+        self.states.iter().find(|state| state.name.name == name)
+    }
+
+    pub fn function(&self, state: Option<Name>, name: Name) -> Option<&FunctionDecl> {
+        let functions = match state {
+            Some(state) => &self.state(state)?.functions,
+            None => &self.functions,
+        };
+        functions.iter().find(|function| function.name.name == name)
+    }
+}
+
+/// Where the verifier finds classes.
+pub trait Declarations {
+    fn declaration(&self, class: ClassRef) -> Option<&Arc<ClassDecl>>;
+}

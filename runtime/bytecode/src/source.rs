@@ -1,0 +1,67 @@
+//! Where a runtime gets its classes and code, each when it is first needed.
+
+use std::sync::Arc;
+
+use quern_text::Name;
+use rustc_hash::FxHashMap;
+
+use crate::{Body, BodyRef, ClassDecl, ClassRef, CompiledClass, Defaults, Package};
+
+/// Built packages, or a compiler that is asked on demand. Nothing it gives is trusted.
+pub trait CodeSource: Send + Sync {
+    /// The class of this name in `package`, or else in the last package that has one.
+    fn find_class(&self, package: Option<Name>, name: Name) -> Option<ClassRef>;
+    fn class(&self, class: ClassRef) -> Result<Arc<ClassDecl>, SourceError>;
+    fn defaults(&self, class: ClassRef) -> Result<Arc<Defaults>, SourceError>;
+    fn body(&self, class: ClassRef, body: BodyRef) -> Result<Body, SourceError>;
+}
+
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum SourceError {
+    #[error("{0} is in none of the packages")]
+    Missing(String),
+    /// The source has kept the diagnostics, for its owner to show.
+    #[error("{0} does not compile")]
+    Broken(String),
+}
+
+/// Built packages, earliest first.
+#[derive(Default)]
+pub struct PackageSet {
+    by_name: FxHashMap<Name, Vec<CompiledClass>>,
+}
+
+impl PackageSet {
+    pub fn add(&mut self, package: Package) {
+        for class in package.classes {
+            self.by_name.entry(class.declaration.name.name.name).or_default().push(class);
+        }
+    }
+
+    fn compiled(&self, class: ClassRef) -> Result<&CompiledClass, SourceError> {
+        let namesakes = self.by_name.get(&class.name.name).into_iter().flatten();
+        let found = namesakes.rev().find(|compiled| compiled.declaration.name == class);
+        found.ok_or_else(|| SourceError::Missing(format!("class {class}")))
+    }
+}
+
+impl CodeSource for PackageSet {
+    fn find_class(&self, package: Option<Name>, name: Name) -> Option<ClassRef> {
+        let mut namesakes = self.by_name.get(&name)?.iter().map(|class| class.declaration.name);
+        namesakes.rfind(|class| package.is_none_or(|package| class.package.name == package))
+    }
+
+    fn class(&self, class: ClassRef) -> Result<Arc<ClassDecl>, SourceError> {
+        Ok(self.compiled(class)?.declaration.clone())
+    }
+
+    fn defaults(&self, class: ClassRef) -> Result<Arc<Defaults>, SourceError> {
+        Ok(self.compiled(class)?.defaults.clone())
+    }
+
+    fn body(&self, class: ClassRef, body: BodyRef) -> Result<Body, SourceError> {
+        let found = self.compiled(class)?.bodies.iter().find(|(key, _)| key.matches(body));
+        let missing = || SourceError::Missing(format!("the code of {class}.{body}"));
+        found.map(|(_, body)| body.clone()).ok_or_else(missing)
+    }
+}

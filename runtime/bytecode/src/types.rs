@@ -1,0 +1,198 @@
+//! Types, and the symbolic names of classes and their members. All compare without letter case.
+
+use std::fmt;
+use std::hash::{Hash, Hasher};
+
+use quern_text::{Ident, Name, known};
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct ClassRef {
+    pub package: Ident,
+    pub name: Ident,
+}
+
+/// A variable, struct, enum, state or delegate, by the class that declares it.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct MemberRef {
+    pub class: ClassRef,
+    pub name: Ident,
+}
+
+/// A function, by the class and state that declare it.
+///
+/// An operator's name holds its operand types, in lower case: `*(vector,float)`, `-(vector)`, and
+/// for a postfix operator `(int)++`.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct FunctionRef {
+    pub class: ClassRef,
+    pub state: Option<Ident>,
+    pub name: Ident,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Type {
+    pub element: Element,
+    pub shape: Shape,
+}
+
+/// Arrays do not nest, so a type is an element and a shape.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Shape {
+    Single,
+    Fixed(u32),
+    Dynamic,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Element {
+    Bool,
+    Byte,
+    /// A byte that prints as a name. Bytes and enums of any kind mix without conversion.
+    Enum(MemberRef),
+    Int,
+    Float,
+    String,
+    Name,
+    /// An instance of a class or an interface, or `none`.
+    Object(ClassRef),
+    /// A class that descends from this one, or `none`. A class is also an object.
+    Class(ClassRef),
+    /// An object and a function with the signature of this delegate, or `none`.
+    Delegate(MemberRef),
+    Struct(MemberRef),
+    /// A C++ `map`, of which scripts can see nothing.
+    Opaque,
+    /// The progress of a `foreach` over a native iterator. Only temporaries have this type.
+    Iterator,
+}
+
+impl ClassRef {
+    pub const OBJECT: ClassRef = ClassRef::core(known::OBJECT);
+    pub const CLASS: ClassRef = ClassRef::core(known::CLASS);
+    pub const INTERFACE: ClassRef = ClassRef::core(known::INTERFACE);
+
+    pub const fn core(name: Name) -> ClassRef {
+        ClassRef { package: known::CORE.known(), name: name.known() }
+    }
+
+    pub const fn member(self, name: Ident) -> MemberRef {
+        MemberRef { class: self, name }
+    }
+
+    fn key(&self) -> (Name, Name) {
+        (self.package.name, self.name.name)
+    }
+}
+
+impl MemberRef {
+    pub const VECTOR: MemberRef = ClassRef::OBJECT.member(known::VECTOR.known());
+    pub const ROTATOR: MemberRef = ClassRef::OBJECT.member(known::ROTATOR.known());
+
+    /// The function that a delegate's declaration also is.
+    pub fn as_function(self) -> FunctionRef {
+        FunctionRef { class: self.class, state: None, name: self.name }
+    }
+
+    fn key(&self) -> (ClassRef, Name) {
+        (self.class, self.name.name)
+    }
+}
+
+impl FunctionRef {
+    fn key(&self) -> (ClassRef, Option<Name>, Name) {
+        (self.class, self.state.map(|state| state.name), self.name.name)
+    }
+}
+
+macro_rules! compare_by_key {
+    ($($reference:ty),*) => {$(
+        impl PartialEq for $reference {
+            fn eq(&self, other: &Self) -> bool {
+                self.key() == other.key()
+            }
+        }
+
+        impl Eq for $reference {}
+
+        impl Hash for $reference {
+            fn hash<H: Hasher>(&self, state: &mut H) {
+                self.key().hash(state);
+            }
+        }
+    )*};
+}
+
+compare_by_key!(ClassRef, MemberRef, FunctionRef);
+
+impl Type {
+    pub const BOOL: Type = Type::single(Element::Bool);
+    pub const BYTE: Type = Type::single(Element::Byte);
+    pub const INT: Type = Type::single(Element::Int);
+    pub const FLOAT: Type = Type::single(Element::Float);
+    pub const STRING: Type = Type::single(Element::String);
+    pub const NAME: Type = Type::single(Element::Name);
+    pub const OBJECT: Type = Type::single(Element::Object(ClassRef::OBJECT));
+    pub const VECTOR: Type = Type::single(Element::Struct(MemberRef::VECTOR));
+    pub const ROTATOR: Type = Type::single(Element::Struct(MemberRef::ROTATOR));
+    pub const ITERATOR: Type = Type::single(Element::Iterator);
+
+    pub const fn single(element: Element) -> Type {
+        Type { element, shape: Shape::Single }
+    }
+
+    /// The element, unless this is an array.
+    pub fn scalar(self) -> Option<Element> {
+        (self.shape == Shape::Single).then_some(self.element)
+    }
+}
+
+impl fmt::Display for ClassRef {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}.{}", self.package, self.name)
+    }
+}
+
+impl fmt::Display for MemberRef {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}.{}", self.class.name, self.name)
+    }
+}
+
+impl fmt::Display for FunctionRef {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self.state {
+            Some(state) => write!(f, "{}.{state}.{}", self.class, self.name),
+            None => write!(f, "{}.{}", self.class, self.name),
+        }
+    }
+}
+
+impl fmt::Display for Type {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self.shape {
+            Shape::Single => write!(f, "{}", self.element),
+            Shape::Fixed(length) => write!(f, "{}[{length}]", self.element),
+            Shape::Dynamic => write!(f, "array<{}>", self.element),
+        }
+    }
+}
+
+impl fmt::Display for Element {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Element::Bool => f.write_str("bool"),
+            Element::Byte => f.write_str("byte"),
+            Element::Int => f.write_str("int"),
+            Element::Float => f.write_str("float"),
+            Element::String => f.write_str("string"),
+            Element::Name => f.write_str("name"),
+            Element::Opaque => f.write_str("map"),
+            Element::Iterator => f.write_str("iterator"),
+            Element::Enum(member) | Element::Struct(member) => write!(f, "{}", member.name),
+            Element::Object(class) => write!(f, "{}", class.name),
+            Element::Class(class) => write!(f, "class<{}>", class.name),
+            Element::Delegate(member) => write!(f, "delegate<{}>", member.name),
+        }
+    }
+}

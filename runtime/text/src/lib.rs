@@ -1,0 +1,13 @@
+//! Unreal's conventions for text, which the compiler and the runtime must agree on.
+//!
+//! Internal to quern: nothing here is a stable interface.
+#![doc(hidden)]
+
+pub mod ini;
+pub mod known;
+mod name;
+pub mod name_table;
+pub mod number;
+pub mod property;
+
+pub use name::{Ident, Name};

@@ -1,0 +1,209 @@
+//! The text form of a property's value, as in `defaultproperties` and ini files.
+//!
+//! What a value means depends on the property's type, so this only finds its shape. Any text has
+//! one: shipped files are full of stray brackets and quotes.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+/// Lists nested more deeply than this are read as bare text.
+const MAX_DEPTH: usize = 64;
+
+#[derive(Debug, PartialEq)]
+pub struct Value<'a> {
+    pub shape: Shape<'a>,
+    pub range: Range<usize>,
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Shape<'a> {
+    /// Unquoted text, trimmed. It is empty where a value was left out.
+    Bare(&'a str),
+    /// What stands between double quotes, unescaped.
+    Quoted(Cow<'a, str>),
+    /// `Class'Path'`. The class is empty in a plain `'Name'`.
+    Object { class: &'a str, path: &'a str },
+    /// `(A, B)` or `(X=1, Y[2]=3)`.
+    List(Vec<Entry<'a>>),
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Entry<'a> {
+    pub key: Option<Key<'a>>,
+    pub value: Value<'a>,
+}
+
+/// `Name`, `Name(Index)` or `Name[Index]`.
+#[derive(Debug, PartialEq)]
+pub struct Key<'a> {
+    pub name: &'a str,
+    pub index: Option<&'a str>,
+    pub range: Range<usize>,
+}
+
+/// Reads keys and values from a text. Braces only let a value span lines, so they count as space.
+pub struct Reader<'a> {
+    text: &'a str,
+    at: usize,
+}
+
+impl<'a> Reader<'a> {
+    /// A reader of `text[range]` whose ranges count from the start of `text`.
+    pub fn new(text: &'a str, range: Range<usize>) -> Self {
+        Reader { text: &text[..range.end], at: range.start }
+    }
+
+    /// What has not been read, without leading space.
+    pub fn rest(&mut self) -> (&'a str, usize) {
+        self.skip_space();
+        (&self.text[self.at..], self.at)
+    }
+
+    pub fn eat(&mut self, byte: u8) -> bool {
+        self.skip_space();
+        let found = self.peek() == Some(byte);
+        self.at += usize::from(found);
+        found
+    }
+
+    pub fn word(&mut self) -> &'a str {
+        self.skip_space();
+        self.take_while(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+    }
+
+    pub fn key(&mut self) -> Option<Key<'a>> {
+        let name = Some(self.word()).filter(|name| !name.is_empty())?;
+        let range = self.at - name.len()..self.at;
+        let index = (self.eat(b'(') || self.eat(b'[')).then(|| {
+            let index = self.take_while(|byte| !b")]=,(".contains(&byte));
+            _ = self.eat(b')') || self.eat(b']');
+            index.trim()
+        });
+        Some(Key { name, index, range })
+    }
+
+    /// A value that is not in a list, so that bare text runs to the end.
+    pub fn value(&mut self) -> Value<'a> {
+        self.nested_value(0)
+    }
+
+    fn nested_value(&mut self, depth: usize) -> Value<'a> {
+        self.skip_space();
+        let start = self.at;
+        let shape = match self.peek() {
+            Some(b'(') if depth < MAX_DEPTH => self.list(depth + 1),
+            Some(b'"') => self.quoted(),
+            _ => self.bare(depth > 0),
+        };
+        let end = if let Shape::Bare(text) = shape { start + text.len() } else { self.at };
+        Value { shape, range: start..end }
+    }
+
+    fn list(&mut self, depth: usize) -> Shape<'a> {
+        self.at += 1;
+        let mut entries = Vec::new();
+        while !self.eat(b')') && self.peek().is_some() {
+            let start = self.at;
+            let key = self.key().filter(|_| self.eat(b'='));
+            if key.is_none() {
+                self.at = start;
+            }
+            entries.push(Entry { key, value: self.nested_value(depth) });
+            self.take_while(|byte| byte != b',' && byte != b')');
+            self.eat(b',');
+        }
+        Shape::List(entries)
+    }
+
+    fn quoted(&mut self) -> Shape<'a> {
+        self.at += 1;
+        let mut escaped = false;
+        let raw = self.take_while(|byte| {
+            let inside = escaped || byte != b'"';
+            escaped = !escaped && byte == b'\\';
+            inside
+        });
+        self.at += usize::from(self.peek().is_some());
+        Shape::Quoted(unescape(raw))
+    }
+
+    fn bare(&mut self, in_list: bool) -> Shape<'a> {
+        let start = self.at;
+        let class = self.take_while(|byte| byte.is_ascii_alphanumeric() || b"_.".contains(&byte));
+        if self.eat(b'\'') {
+            let path = self.take_while(|byte| byte != b'\'' && !(in_list && byte == b')'));
+            self.eat(b'\'');
+            return Shape::Object { class, path: path.trim().trim_matches('"') };
+        }
+        self.take_while(|byte| !(in_list && matches!(byte, b',' | b')')));
+        let text = &self.text[start..self.at];
+        Shape::Bare(text.trim_end_matches(|c: char| c.is_whitespace() || c == ';' || c == '}'))
+    }
+
+    fn peek(&self) -> Option<u8> {
+        self.text.as_bytes().get(self.at).copied()
+    }
+
+    fn skip_space(&mut self) {
+        self.take_while(|byte| byte.is_ascii_whitespace() || byte == b'{' || byte == b'}');
+    }
+
+    /// `keep` must give one answer for all the bytes of a character.
+    fn take_while(&mut self, mut keep: impl FnMut(u8) -> bool) -> &'a str {
+        let start = self.at;
+        self.at += self.text.as_bytes()[start..].iter().take_while(|&&byte| keep(byte)).count();
+        &self.text[start..self.at]
+    }
+}
+
+/// Replaces the escapes of a string literal. An unknown one gives the character itself.
+pub fn unescape(raw: &str) -> Cow<'_, str> {
+    if !raw.contains('\\') {
+        return Cow::Borrowed(raw);
+    }
+    let mut text = String::with_capacity(raw.len());
+    let mut characters = raw.chars();
+    while let Some(character) = characters.next() {
+        text.push(match character {
+            '\\' => match characters.next() {
+                Some('n') => '\n',
+                Some('r') => '\r',
+                other => other.unwrap_or('\\'),
+            },
+            _ => character,
+        });
+    }
+    Cow::Owned(text)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn show(value: &Value) -> String {
+        match &value.shape {
+            Shape::Bare(text) => format!("<{text}>"),
+            Shape::Quoted(text) => format!("{text:?}"),
+            Shape::Object { class, path } => format!("{class}@{path}"),
+            Shape::List(entries) => {
+                let entry = |Entry { key, value }: &Entry| match key {
+                    Some(key) => format!("{}{}:{}", key.name, key.index.unwrap_or(""), show(value)),
+                    None => show(value),
+                };
+                format!("[{}]", entries.iter().map(entry).collect::<Vec<_>>().join(" "))
+            }
+        }
+    }
+
+    #[test]
+    fn any_text_has_a_shape() {
+        for (text, shape) in [
+            ("two words; ", "<two words>"),
+            ("{(X=1, Y[2] = (a,,b,),\n Z=\"),\\\"\")}", r#"[X:<1> Y2:[<a> <> <b>] Z:"),\""]"#),
+            ("Texture2D 'Pack.Rock'')", "Texture2D@Pack.Rock"),
+            ("((X='é'", "[[X:@é]]"),
+        ] {
+            assert_eq!(show(&Reader::new(text, 0..text.len()).value()), shape);
+        }
+    }
+}
