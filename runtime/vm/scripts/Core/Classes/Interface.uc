@@ -1,0 +1,2 @@
+// The root of every interface.
+interface Interface native;

@@ -1,0 +1,1 @@
+class Subsystem extends Object abstract native transient;

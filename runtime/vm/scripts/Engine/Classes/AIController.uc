@@ -1,0 +1,3 @@
+class AIController extends Controller native;
+
+var float Skill;

@@ -1,0 +1,3 @@
+class ActorComponent extends Component abstract native;
+
+var const transient Actor Owner;

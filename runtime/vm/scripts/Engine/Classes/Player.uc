@@ -1,0 +1,3 @@
+class Player extends Object native transient;
+
+var const transient PlayerController Actor;

@@ -1,0 +1,6 @@
+class TeamInfo extends ReplicationInfo native;
+
+var localized string TeamName;
+var int TeamIndex, Size;
+var float Score;
+var Color TeamColor;
