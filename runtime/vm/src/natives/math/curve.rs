@@ -1,0 +1,61 @@
+//! Curves through keyed points, one coordinate at a time.
+
+use super::scalar::lerp;
+
+/// The numbers of `CIM_Linear` and `CIM_Constant`. Every other mode is cubic.
+const LINEAR: u8 = 0;
+const CONSTANT: u8 = 2;
+
+#[derive(Clone, Copy)]
+pub struct Point {
+    pub input: f32,
+    pub output: f32,
+    pub arrive: f32,
+    pub leave: f32,
+    pub mode: u8,
+}
+
+/// The Hermite cubic between two values with the given slopes.
+pub fn cubic(from: f32, from_slope: f32, to: f32, to_slope: f32, alpha: f32) -> f32 {
+    let rest = 1.0 - alpha;
+    lerp(from, to, alpha * alpha * (3.0 - 2.0 * alpha))
+        + alpha * rest * (rest * from_slope - alpha * to_slope)
+}
+
+/// The curve is level beyond its ends. Slopes are per unit of input, unless `per_segment`.
+pub fn evaluate(points: &[Point], per_segment: bool, input: f32) -> f32 {
+    let after = points.iter().position(|point| input < point.input);
+    let (from, to) = match after {
+        None => return points.last().map_or(0.0, |point| point.output),
+        Some(0) => return points[0].output,
+        Some(after) => (points[after - 1], points[after]),
+    };
+    let width = to.input - from.input;
+    let alpha = (input - from.input) / width;
+    let stretch = if per_segment { 1.0 } else { width };
+    match from.mode {
+        CONSTANT => from.output,
+        LINEAR => lerp(from.output, to.output, alpha),
+        _ => cubic(from.output, from.leave * stretch, to.output, to.arrive * stretch, alpha),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_segment_follows_the_mode_of_its_start() {
+        let point = |input, output, mode| Point { input, output, arrive: 0.0, leave: 1.0, mode };
+        let points = [
+            point(0.0, 2.0, LINEAR),
+            point(2.0, 4.0, CONSTANT),
+            point(4.0, 0.0, 1),
+            point(8.0, 8.0, 1),
+        ];
+        let outputs = [-1.0, 1.0, 3.0, 6.0, 9.0].map(|input| evaluate(&points, false, input));
+        assert_eq!(outputs, [2.0, 3.0, 4.0, 4.5, 8.0]);
+        assert_eq!(evaluate(&points, true, 6.0), 4.125);
+        assert_eq!(evaluate(&[], false, 1.0), 0.0);
+    }
+}

@@ -1,0 +1,13 @@
+//! The arithmetic behind Object's natives, free of the VM.
+//!
+//! Unreal multiplies row vectors by matrices whose rows are axes; glam multiplies matrices whose
+//! columns are axes by column vectors. The numbers lie in the same order, and only the order of a
+//! matrix product differs.
+
+pub mod curve;
+pub mod rotation;
+pub mod scalar;
+pub mod vector;
+
+/// A squared length below which a vector has no direction.
+const NEGLIGIBLE: f32 = 1e-8;
