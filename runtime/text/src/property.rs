@@ -71,6 +71,13 @@ impl<'a> Reader<'a> {
         self.take_while(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
     }
 
+    /// All up to the next space, and where it starts.
+    pub fn token(&mut self) -> (&'a str, usize) {
+        self.skip_space();
+        let start = self.at;
+        (self.take_while(|byte| !byte.is_ascii_whitespace()), start)
+    }
+
     pub fn key(&mut self) -> Option<Key<'a>> {
         let name = Some(self.word()).filter(|name| !name.is_empty())?;
         let range = self.at - name.len()..self.at;

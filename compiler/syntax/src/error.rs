@@ -1,0 +1,31 @@
+//! Mistakes in the form of a text.
+
+use crate::Span;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SyntaxError {
+    pub kind: ErrorKind,
+    pub span: Span,
+    pub message: String,
+    pub help: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ErrorKind {
+    Syntax,
+    Unterminated,
+    Limit,
+    Directive,
+    MissingInclude,
+    UndefinedMacro,
+}
+
+impl SyntaxError {
+    pub(crate) fn new(kind: ErrorKind, span: Span, message: impl Into<String>) -> Self {
+        SyntaxError { kind, span, message: message.into(), help: None }
+    }
+
+    pub(crate) fn help(&mut self, help: impl Into<String>) {
+        self.help = Some(help.into());
+    }
+}

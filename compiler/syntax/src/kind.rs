@@ -1,0 +1,149 @@
+//! The kinds of tokens and nodes.
+
+use logos::{Lexer, Logos};
+
+use crate::scan;
+
+macro_rules! kinds {
+    ($($(#[$attribute:meta])* $kind:ident,)*) => {
+        #[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
+        #[logos(skip r"[ \t\r\n\x0B\x0C\x00\x1A\u{A0}\u{FEFF}]+")]
+        #[repr(u8)]
+        pub enum Kind { $($(#[$attribute])* $kind,)* }
+
+        impl Kind {
+            pub(crate) const ALL: &[Kind] = &[$(Kind::$kind,)*];
+        }
+    };
+}
+
+kinds! {
+    /// All the space, comments and `#` directives between two tokens.
+    #[token("//", rest_of_line)]
+    #[regex(r"#(?i:exec|linenumber|call|error)", rest_of_line)]
+    Trivia,
+    #[token("/*", block_comment)]
+    BlockComment,
+    UnterminatedComment,
+    #[regex("[A-Za-z_][A-Za-z0-9_]*")]
+    Ident,
+    /// An identifier that the parser took as a keyword. No word is reserved.
+    Keyword,
+    #[regex(r"[0-9][0-9A-Fa-fXx.]*")]
+    #[regex(r"[0-9][0-9.]*[eE][+-][0-9]+[fF]?")]
+    #[regex(r"\.[0-9]+[fF]?")]
+    Number,
+    #[token("\"", quoted)]
+    String,
+    #[token("'", quoted)]
+    Name,
+    UnterminatedQuote,
+    #[token("(")] OpenParen,
+    #[token(")")] CloseParen,
+    #[token("{")] OpenBrace,
+    #[token("}")] CloseBrace,
+    #[token("[")] OpenBracket,
+    #[token("]")] CloseBracket,
+    #[token(";")] Semicolon,
+    #[token(",")] Comma,
+    #[token(".")] Dot,
+    #[token(":")] Colon,
+    #[token("?")] Question,
+    #[token("=")] Equals,
+    #[regex(r"[-+*/%&|^!~$@<>#]|\*\*|[-+*/$@<>=!~]=|<<|>>|>>>|&&|\|\||\^\^|\+\+|--")]
+    Operator,
+    /// In an outline: braces and all between them, unread.
+    Opaque,
+    /// In an outline: `<Key=Value|...>` after a name.
+    Metadata,
+    Unknown,
+    End,
+
+    // Nodes of an outline.
+    File,
+    Header,
+    Specifier,
+    Path,
+    Type,
+    Var,
+    Declarator,
+    Size,
+    Const,
+    Enum,
+    Struct,
+    Function,
+    Precedence,
+    Params,
+    Param,
+    ParamDefault,
+    State,
+    Extends,
+    Ignores,
+    StateCode,
+    Replication,
+    ReplicationRule,
+    Defaults,
+    CppText,
+
+    // Nodes of a body. A name or a literal is a bare token.
+    Body,
+    Block,
+    Local,
+    Empty,
+    Assignment,
+    Evaluation,
+    If,
+    For,
+    While,
+    Do,
+    Foreach,
+    Switch,
+    Case,
+    DefaultCase,
+    Break,
+    Continue,
+    Return,
+    Goto,
+    Label,
+    Stop,
+    Assert,
+    /// Operands and binary operators in a row. They are grouped when their declarations are known.
+    Chain,
+    Conditional,
+    Prefix,
+    Postfix,
+    Parenthesized,
+    Member,
+    Index,
+    Call,
+    /// An argument, or a part of a `for`, that was left out.
+    Omitted,
+    ObjectLiteral,
+    ClassCast,
+    New,
+    NewArguments,
+    /// What could not be parsed. It has been reported.
+    Error,
+}
+
+fn rest_of_line(lexer: &mut Lexer<Kind>) {
+    lexer.bump(scan::line_end(lexer.remainder().as_bytes(), 0));
+}
+
+fn block_comment(lexer: &mut Lexer<Kind>) -> Kind {
+    let span = lexer.span();
+    let end = scan::block_comment_end(lexer.source().as_bytes(), span.start);
+    lexer.bump(end.unwrap_or(lexer.source().len()) - span.end);
+    if end.is_some() { Kind::Trivia } else { Kind::UnterminatedComment }
+}
+
+fn quoted(lexer: &mut Lexer<Kind>) -> Kind {
+    let (bytes, span) = (lexer.source().as_bytes(), lexer.span());
+    let end = scan::quote_end(bytes, span.start);
+    lexer.bump(end.unwrap_or_else(|| scan::line_end(bytes, span.start)) - span.end);
+    match (end, bytes[span.start]) {
+        (None, _) => Kind::UnterminatedQuote,
+        (_, b'"') => Kind::String,
+        _ => Kind::Name,
+    }
+}

@@ -1,0 +1,238 @@
+//! Text to tokens. Trivia is not stored: it is whatever lies between two tokens.
+
+use logos::{Lexer, Logos};
+use quern_text::{Name, known};
+
+use crate::parser::is_function_specifier;
+use crate::{Kind, Span, scan};
+
+/// Ends with an empty [`Kind::End`].
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Tokens {
+    pub kinds: Vec<Kind>,
+    pub spans: Vec<Span>,
+    /// Opaque tokens that lack their closing brace.
+    pub unclosed: Vec<u32>,
+}
+
+impl Tokens {
+    fn with_room_for(count: usize) -> Tokens {
+        Tokens {
+            kinds: Vec::with_capacity(count),
+            spans: Vec::with_capacity(count),
+            unclosed: Vec::new(),
+        }
+    }
+
+    fn push(&mut self, kind: Kind, range: std::ops::Range<usize>) {
+        self.kinds.push(kind);
+        self.spans.push(range.into());
+    }
+
+    /// Whether the token `back` places from the end is `word`.
+    fn ends_with(&self, text: &str, back: usize, word: &str) -> bool {
+        let index = self.spans.len().checked_sub(back);
+        index.is_some_and(|index| self.spans[index].of(text).eq_ignore_ascii_case(word))
+    }
+
+    fn ends_with_ident(&self, back: usize) -> bool {
+        self.kinds.len().checked_sub(back).is_some_and(|index| self.kinds[index] == Kind::Ident)
+    }
+}
+
+/// Every token of a body.
+pub fn lex(text: &str) -> Tokens {
+    let mut tokens = Tokens::with_room_for(text.len() / 4 + 4);
+    let mut lexer = Kind::lexer(text);
+    while let Some(kind) = next(&mut lexer) {
+        tokens.push(kind, lexer.span());
+    }
+    tokens.push(Kind::End, text.len()..text.len());
+    tokens
+}
+
+/// The tokens of a file's declarations. Bodies, defaults and C++ are each one opaque token, found
+/// by counting braces, which is several times faster than lexing them.
+pub fn lex_outline(text: &str) -> Tokens {
+    let (tokens, balanced) = outline(text, false);
+    if balanced { tokens } else { outline(text, true).0 }
+}
+
+fn next(lexer: &mut Lexer<Kind>) -> Option<Kind> {
+    loop {
+        match lexer.next()? {
+            Ok(Kind::Trivia) => {}
+            kind => return Some(kind.unwrap_or(Kind::Unknown)),
+        }
+    }
+}
+
+/// When `wary`, a block also ends before a line that can only start a declaration. That finds a
+/// missing `}` near its place rather than at the end of the file.
+fn outline(text: &str, wary: bool) -> (Tokens, bool) {
+    let bytes = text.as_bytes();
+    let mut tokens = Tokens::with_room_for(text.len() / 24 + 8);
+    let mut lexer = Kind::lexer(text);
+    let (mut open_braces, mut balanced) = (0i64, true);
+    while let Some(mut kind) = next(&mut lexer) {
+        let start = lexer.span().start;
+        let mut end = lexer.span().end;
+        match kind {
+            Kind::OpenBrace if opens_declarations(text, &tokens, start) => open_braces += 1,
+            Kind::OpenBrace => {
+                kind = Kind::Opaque;
+                let is_defaults = tokens.ends_with(text, 1, "defaultproperties");
+                let closed = if is_defaults {
+                    // Shipped files leave out the closing brace of their defaults.
+                    Ok(scan::bracket_end(bytes, start).unwrap_or(text.len()))
+                } else if wary {
+                    wary_block_end(text, start)
+                } else {
+                    scan::bracket_end(bytes, start).ok_or(text.len())
+                };
+                end = closed.unwrap_or_else(|end| {
+                    tokens.unclosed.push(tokens.kinds.len() as u32);
+                    balanced = false;
+                    end
+                });
+            }
+            Kind::CloseBrace => open_braces -= 1,
+            Kind::Operator
+                if end == start + 1 && bytes[start] == b'<' && tokens.ends_with_ident(1) =>
+            {
+                if let Some(metadata_end) = metadata_end(bytes, start) {
+                    (kind, end) = (Kind::Metadata, metadata_end);
+                }
+            }
+            _ => {}
+        }
+        lexer.bump(end - lexer.span().end);
+        tokens.push(kind, start..end);
+    }
+    tokens.push(Kind::End, text.len()..text.len());
+    (tokens, balanced && open_braces <= 0)
+}
+
+/// Whether the brace at `start` opens a struct, an enum, a state or the replication block.
+fn opens_declarations(text: &str, tokens: &Tokens, start: usize) -> bool {
+    let is = |back, word| tokens.ends_with(text, back, word);
+    let back = if tokens.kinds.last() == Some(&Kind::Metadata) { 2 } else { 1 };
+    if !tokens.ends_with_ident(back) {
+        return false;
+    }
+    if is(1, "replication")
+        || is(back + 1, "enum")
+        || is(2, "state") && !is(3, "var")
+        || is(2, "extends")
+    {
+        return true;
+    }
+    if is(2, ")") && is(3, "(") && is(4, "state") {
+        return true;
+    }
+    let heading = tokens.kinds.iter().rev().take(12);
+    let words =
+        heading.take_while(|kind| matches!(kind, Kind::Ident | Kind::Dot | Kind::Opaque)).count();
+    // In `struct {QWORD} Wide {`, the first braces hold the struct's C++ name.
+    let bytes = text.as_bytes();
+    let word = scan::blank_end(bytes, start + 1);
+    let word_end = scan::word_end(bytes, word);
+    let names_cpp_type =
+        word_end > word && bytes.get(scan::blank_end(bytes, word_end)) == Some(&b'}');
+    (2..=words).any(|back| is(back, "struct")) && !names_cpp_type
+}
+
+fn metadata_end(bytes: &[u8], start: usize) -> Option<usize> {
+    let key = start + 1 + bytes[start + 1..].iter().take_while(|b| b.is_ascii_whitespace()).count();
+    let key_end = scan::word_end(bytes, key);
+    let equals = scan::blank_end(bytes, key_end);
+    let assigns =
+        key_end > key && bytes.get(equals) == Some(&b'=') && bytes.get(equals + 1) != Some(&b'=');
+    assigns.then(|| {
+        memchr::memchr(b'>', &bytes[equals..]).map_or(bytes.len(), |found| equals + found + 1)
+    })
+}
+
+fn wary_block_end(text: &str, start: usize) -> Result<usize, usize> {
+    static STOPS: scan::Stops = scan::Stops::new(b"{}\n");
+    let bytes = text.as_bytes();
+    let (mut depth, mut at) = (0u32, start);
+    while let Some(stop) = STOPS.next(bytes, at) {
+        match bytes[stop] {
+            b'{' => depth += 1,
+            b'}' if depth == 1 => return Ok(stop + 1),
+            b'}' => depth -= 1,
+            b'\n' if starts_declaration(text, stop + 1) => return Err(stop),
+            _ => {}
+        }
+        at = scan::step(bytes, stop);
+    }
+    Err(text.len())
+}
+
+/// Whether the line at `at` starts a function, a state or the defaults, as no statement can.
+fn starts_declaration(text: &str, mut at: usize) -> bool {
+    let bytes = text.as_bytes();
+    loop {
+        let start = scan::blank_end(bytes, at);
+        at = scan::word_end(bytes, start);
+        let named = bytes.get(scan::blank_end(bytes, at)).is_some_and(u8::is_ascii_alphabetic);
+        match Name::new(&text[start..at]) {
+            known::DEFAULTPROPERTIES => return true,
+            known::FUNCTION | known::EVENT | known::DELEGATE | known::STATE => return named,
+            word if named && (word == known::AUTO || is_function_specifier(word)) => {}
+            _ => return false,
+        }
+    }
+}
+
+/// Whether two bodies differ only in space and comments.
+pub fn same_tokens(a: &str, b: &str) -> bool {
+    let (a_tokens, b_tokens) = (lex(a), lex(b));
+    a_tokens.kinds == b_tokens.kinds
+        && a_tokens.spans.iter().zip(&b_tokens.spans).all(|(in_a, in_b)| in_a.of(a) == in_b.of(b))
+}
+
+/// Carries positions from one body to another with the [same tokens](same_tokens).
+pub struct Relocation {
+    old: Vec<Span>,
+    new: Vec<Span>,
+}
+
+impl Relocation {
+    pub fn new(old: &str, new: &str) -> Relocation {
+        Relocation { old: lex(old).spans, new: lex(new).spans }
+    }
+
+    pub fn span(&self, span: Span) -> Span {
+        let place = |index: usize, offset: u32| {
+            let index = index.min(self.new.len() - 1).min(self.old.len() - 1);
+            self.new[index].start + offset.saturating_sub(self.old[index].start)
+        };
+        let end = place(self.old.partition_point(|token| token.end < span.end), span.end);
+        let start = place(self.old.partition_point(|token| token.end <= span.start), span.start);
+        Span { start: start.min(end), end }
+    }
+}
+
+/// The labels of state code, found without parsing it.
+pub fn labels(text: &str) -> Vec<&str> {
+    let Tokens { kinds, spans, .. } = lex(text);
+    let (mut labels, mut in_conditional) = (Vec::new(), false);
+    for (index, pair) in kinds.windows(2).enumerate() {
+        use Kind::*;
+        in_conditional =
+            pair[0] == Question || in_conditional && !matches!(pair[0], Semicolon | OpenBrace);
+        let starts_statement = index == 0
+            || matches!(kinds[index - 1], Semicolon | OpenBrace | CloseBrace | Colon | CloseParen);
+        let word = spans[index].of(text);
+        if pair == [Ident, Colon]
+            && starts_statement
+            && !in_conditional
+            && !word.eq_ignore_ascii_case("default")
+        {
+            labels.push(word);
+        }
+    }
+    labels
+}

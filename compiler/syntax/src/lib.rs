@@ -1,0 +1,22 @@
+//! UnrealScript as text and trees. This crate knows nothing of salsa or of types.
+//!
+//! A file is read in two steps. Its *outline* holds the declarations, with each body as one opaque
+//! token; a body gets a tree of its own when somebody asks. Every tree is lossless and every text
+//! has one.
+//!
+//! Internal to quern: nothing here is a stable interface.
+#![doc(hidden)]
+
+pub mod defaults;
+mod error;
+mod kind;
+pub mod lexer;
+pub mod limits;
+pub mod parser;
+pub mod preprocess;
+mod scan;
+mod tree;
+
+pub use error::{ErrorKind, SyntaxError};
+pub use kind::Kind;
+pub use tree::{Children, Element, Span, Tree};

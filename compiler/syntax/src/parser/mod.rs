@@ -1,0 +1,303 @@
+//! Recursive descent over tokens. Each rule has a small example.
+//!
+//! After an error the parser is *lost*: it reports nothing more until the statement or declaration
+//! around the error has been skipped.
+
+mod declarations;
+mod expressions;
+mod functions;
+mod statements;
+mod variables;
+
+use quern_text::{Name, known};
+
+pub use functions::is_function_specifier;
+pub use variables::is_variable_specifier;
+
+use crate::lexer::{Tokens, lex};
+use crate::tree::{Builder, Mark};
+use crate::{ErrorKind, Kind, Span, SyntaxError, Tree, limits};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Fixity {
+    Prefix,
+    Binary,
+    Postfix,
+}
+
+/// Says whether a word, or an unusual symbol, is declared as an operator.
+pub type IsOperator<'a> = &'a dyn Fn(Name, Fixity) -> bool;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BodyForm {
+    /// From the first parameter default, or else the opening brace, to the end of the function.
+    Function,
+    Statements,
+    Expression,
+}
+
+/// Parses only the class declaration. The rest of the file is left out of the tree.
+pub fn parse_header(text: &str, tokens: &Tokens) -> Tree {
+    let mut parser = Parser::new(text, tokens, &|_, _| false);
+    parser.header_only();
+    parser.finish(Kind::File)
+}
+
+pub fn parse_outline(text: &str, tokens: &Tokens) -> Tree {
+    let mut parser = Parser::new(text, tokens, &|_, _| false);
+    parser.file();
+    parser.flush_trivia();
+    parser.finish(Kind::File)
+}
+
+pub fn parse_body(text: &str, form: BodyForm, is_operator: IsOperator) -> Tree {
+    let tokens = lex(text);
+    let mut parser = Parser::new(text, &tokens, is_operator);
+    parser.body(form);
+    parser.flush_trivia();
+    parser.finish(Kind::Body)
+}
+
+struct Parser<'a> {
+    text: &'a str,
+    tokens: &'a Tokens,
+    is_operator: IsOperator<'a>,
+    at: usize,
+    /// How much of the text is in the tree.
+    consumed: u32,
+    builder: Builder,
+    errors: Vec<SyntaxError>,
+    lost: bool,
+    /// A limit was passed, and the rest of the text has been skipped.
+    gave_up: bool,
+    depth: u32,
+    operators: u32,
+    /// The first half of a `>>` has closed a type.
+    half_closed: bool,
+}
+
+impl<'a> Parser<'a> {
+    fn new(text: &'a str, tokens: &'a Tokens, is_operator: IsOperator<'a>) -> Self {
+        let (builder, errors) = (Builder::new(), Vec::new());
+        let (lost, gave_up, half_closed) = (false, false, false);
+        Parser {
+            text,
+            tokens,
+            is_operator,
+            at: 0,
+            consumed: 0,
+            builder,
+            errors,
+            lost,
+            gave_up,
+            depth: 0,
+            operators: 0,
+            half_closed,
+        }
+    }
+
+    fn finish(self, kind: Kind) -> Tree {
+        Tree { green: self.builder.finish(kind), errors: self.errors }
+    }
+
+    fn kind(&self) -> Kind {
+        self.tokens.kinds[self.at]
+    }
+
+    fn kind_at(&self, ahead: usize) -> Kind {
+        self.tokens.kinds.get(self.at + ahead).copied().unwrap_or(Kind::End)
+    }
+
+    fn span(&self) -> Span {
+        self.tokens.spans[self.at]
+    }
+
+    fn previous_span(&self) -> Span {
+        self.tokens.spans[self.at.saturating_sub(1)]
+    }
+
+    fn text_at(&self, ahead: usize) -> &'a str {
+        self.tokens.spans.get(self.at + ahead).map_or("", |span| span.of(self.text))
+    }
+
+    /// The identifier `ahead` of here. Other tokens give a name that is no keyword.
+    fn word_at(&self, ahead: usize) -> Name {
+        if self.kind_at(ahead) == Kind::Ident {
+            Name::new(self.text_at(ahead))
+        } else {
+            known::NONE
+        }
+    }
+
+    fn at_word(&self, word: &str) -> bool {
+        self.text_at(0).eq_ignore_ascii_case(word)
+    }
+
+    fn starts_line(&self, ahead: usize) -> bool {
+        let spans = &self.tokens.spans;
+        let Some(span) = spans.get(self.at + ahead) else { return true };
+        let from = (self.at + ahead).checked_sub(1).map_or(0, |previous| spans[previous].end);
+        from == 0 || Span { start: from, end: span.start }.of(self.text).contains('\n')
+    }
+
+    fn flush_trivia(&mut self) {
+        let trivia = Span { start: self.consumed, end: self.span().start };
+        if trivia.start < trivia.end {
+            self.builder.token(Kind::Trivia, trivia.of(self.text));
+            self.consumed = trivia.end;
+        }
+    }
+
+    fn mark(&mut self) -> Mark {
+        self.flush_trivia();
+        self.builder.mark()
+    }
+
+    fn wrap(&mut self, mark: Mark, kind: Kind) {
+        self.builder.wrap(mark, kind);
+    }
+
+    fn empty_node(&mut self, kind: Kind) {
+        let mark = self.mark();
+        self.wrap(mark, kind);
+    }
+
+    fn bump(&mut self) {
+        self.bump_as(self.kind());
+    }
+
+    fn bump_as(&mut self, kind: Kind) {
+        if self.kind() != Kind::End {
+            self.flush_trivia();
+            self.builder.token(kind, self.span().of(self.text));
+            self.consumed = self.span().end;
+            self.at += 1;
+        }
+    }
+
+    fn keyword(&mut self) {
+        self.bump_as(Kind::Keyword);
+    }
+
+    fn eat(&mut self, kind: Kind) -> bool {
+        let found = self.kind() == kind;
+        if found {
+            self.bump();
+        }
+        found
+    }
+
+    fn expect(&mut self, kind: Kind, what: &str) -> bool {
+        self.eat(kind) || {
+            self.expected(what);
+            false
+        }
+    }
+
+    /// Reports a mistake after which parsing can go on as if it had been put right.
+    fn report(&mut self, span: Span, message: impl Into<String>) -> Option<&mut SyntaxError> {
+        if self.lost || self.gave_up {
+            return None;
+        }
+        self.errors.push(SyntaxError::new(ErrorKind::Syntax, span, message));
+        self.errors.last_mut()
+    }
+
+    /// Reports the current token, and is then lost.
+    fn expected(&mut self, what: &str) {
+        if !self.lost && !self.gave_up {
+            let error = self.unexpected_token(what);
+            self.errors.push(error);
+        }
+        self.lost = true;
+    }
+
+    fn unexpected_token(&self, what: &str) -> SyntaxError {
+        let (found, span) = (self.text_at(0), self.span());
+        let unterminated = |message, span| SyntaxError::new(ErrorKind::Unterminated, span, message);
+        let syntax = |message, span| SyntaxError::new(ErrorKind::Syntax, span, message);
+        let found = match self.kind() {
+            Kind::UnterminatedComment => {
+                let mut error = unterminated(
+                    "this comment is never closed",
+                    Span { end: span.start + 2, ..span },
+                );
+                error.help("comments nest, so each `/*` inside it needs a `*/` of its own");
+                return error;
+            }
+            Kind::UnterminatedQuote => {
+                let quote = &found[..1];
+                let message = if quote == "\"" {
+                    "this string is not closed on its line"
+                } else {
+                    "this name is not closed on its line"
+                };
+                let mut error = unterminated(
+                    message,
+                    Span { end: span.start + found.trim_end().len() as u32, ..span },
+                );
+                error.help(format!("end it with `{quote}`"));
+                return error;
+            }
+            Kind::End => "the end".to_owned(),
+            Kind::Opaque => "`{`".to_owned(),
+            Kind::String => "a string".to_owned(),
+            _ => format!(
+                "`{}`",
+                found.chars().take(40).flat_map(char::escape_debug).collect::<String>()
+            ),
+        };
+        // What is missing at the end of a line is missed there, not where the next one starts.
+        let is_next_line = self.at > 0 && self.starts_line(0) && self.kind() != Kind::Unknown;
+        let span = if is_next_line { self.after_previous() } else { span };
+        syntax(format!("expected {what}, found {found}"), span)
+    }
+
+    /// The last character before the current token's trivia.
+    fn after_previous(&self) -> Span {
+        let previous = self.previous_span();
+        let last = previous.of(self.text).chars().next_back().map_or(0, char::len_utf8);
+        Span { start: previous.end - last as u32, end: previous.end }
+    }
+
+    /// Ends a statement or declaration. A `;` that is missing at the end of a line loses nothing.
+    fn semicolon(&mut self) {
+        if self.eat(Kind::Semicolon) {
+            return;
+        }
+        let ends_here = self.starts_line(0) || matches!(self.kind(), Kind::CloseBrace | Kind::End);
+        if !ends_here || self.kind() == Kind::UnterminatedComment {
+            return self.expected("`;`");
+        }
+        if let Some(error) = self.report(self.after_previous(), "expected `;` after this") {
+            error.help("add `;` at the end");
+        }
+    }
+
+    /// Counts one level of nesting. Past the limit it gives up, and says no.
+    fn descend(&mut self) -> bool {
+        self.depth += 1;
+        if self.depth > limits::NESTING {
+            self.give_up(format!("this is nested more than {} levels deep", limits::NESTING));
+        }
+        !self.gave_up
+    }
+
+    fn give_up(&mut self, message: String) {
+        if !std::mem::replace(&mut self.gave_up, true) {
+            self.errors.push(SyntaxError::new(ErrorKind::Limit, self.span(), message));
+        }
+        let rest = &self.text[self.consumed as usize..];
+        if !rest.is_empty() {
+            self.builder.token(Kind::Unknown, rest);
+        }
+        (self.at, self.consumed) = (self.tokens.kinds.len() - 1, self.text.len() as u32);
+    }
+
+    /// `Name` or `Outer.Name`
+    fn path(&mut self, what: &str) {
+        let mark = self.mark();
+        while self.expect(Kind::Ident, what) && self.eat(Kind::Dot) {}
+        self.wrap(mark, Kind::Path);
+    }
+}

@@ -1,0 +1,107 @@
+//! Macro definitions.
+
+use std::sync::Arc;
+
+use quern_text::{Ident, Name, known};
+use rustc_hash::FxHashMap;
+
+use crate::scan;
+
+#[derive(Debug, PartialEq, Eq)]
+pub(super) struct Macro<S> {
+    pub name: Ident,
+    /// `None` without a parameter list, which differs from an empty one in what it takes.
+    pub params: Option<Vec<Name>>,
+    /// Comments and continuations are blanked, not removed, so offsets are those of the source.
+    pub body: String,
+    /// Where the body starts. `None` for one that is built in or predefined.
+    pub origin: Option<(S, u32)>,
+}
+
+/// The macros in force at the start of a file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Macros<S>(pub(super) FxHashMap<Name, Arc<Macro<S>>>);
+
+const LOG: &str =
+    "(msg,cond,tag) `if(`cond)if (`cond) `{endif}LogInternal(`msg`if(`tag),`tag`{endif})";
+const BUILT_IN: [(Name, &str); 4] = [
+    (known::LOG, LOG),
+    (known::LOGD, LOG),
+    (known::WARN, "(msg,cond) `if(`cond)if (`cond) `{endif}WarnInternal(`msg)"),
+    (known::ASSERT, "(cond) Assert(`cond)"),
+];
+
+impl<S> Macros<S> {
+    /// The built-in macros, and those given as names and values.
+    pub fn predefined<'a>(values: impl IntoIterator<Item = (&'a str, &'a str)>) -> Self {
+        let built_in = BUILT_IN.map(|(name, text)| Macro::read(name.known(), text, 0, None).0);
+        let given = values.into_iter().map(|(name, value)| Macro {
+            name: Ident::new(name),
+            params: None,
+            body: value.to_owned(),
+            origin: None,
+        });
+        Macros(
+            built_in
+                .into_iter()
+                .chain(given)
+                .map(|definition| (definition.name.name, Arc::new(definition)))
+                .collect(),
+        )
+    }
+}
+
+impl<S> Macro<S> {
+    /// Reads what follows the name in a `define`, and gives the end of its last line.
+    pub fn read(name: Ident, text: &str, mut at: usize, source: Option<(S, u32)>) -> (Self, usize) {
+        let bytes = text.as_bytes();
+        let mut params = None;
+        if bytes.get(at) == Some(&b'(') {
+            let list = &text[at + 1..scan::line_end(bytes, at)];
+            if let Some((list, _)) = list.split_once(')') {
+                params = Some(
+                    list.split(',')
+                        .map(str::trim)
+                        .filter(|param| !param.is_empty())
+                        .map(Name::new)
+                        .collect(),
+                );
+                at += list.len() + 2;
+            }
+        }
+        let (body, end) = read_body(text, at);
+        let start = at + body.len() - body.trim_start_matches([' ', '\t']).len();
+        let origin = source.map(|(source, offset)| (source, offset + start as u32));
+        (Macro { name, params, body: body.trim_matches([' ', '\t']).to_owned(), origin }, end)
+    }
+
+    /// The logging macros that quern supplies, which switches turn off.
+    pub fn is_built_in(&self) -> bool {
+        self.origin.is_none() && self.params.is_some()
+    }
+}
+
+/// A body runs to the end of its line. `\` continues it, and `\n` before that emits a line break.
+fn read_body(text: &str, start: usize) -> (String, usize) {
+    let bytes = text.as_bytes();
+    let mut body = String::new();
+    let mut at = start;
+    loop {
+        let line_start = at;
+        while at < bytes.len() && bytes[at] != b'\n' {
+            at = scan::step(bytes, at);
+        }
+        let line = scan::blank_comments(&text[line_start..at]).replace(['\n', '\r'], " ");
+        let continued = line.trim_end().strip_suffix('\\');
+        let content = continued.unwrap_or(&line);
+        match content.trim_end().strip_suffix("\\n") {
+            Some(before) => body.extend([before, "\n"]),
+            None => body.push_str(content),
+        }
+        if continued.is_none() || at == bytes.len() {
+            return (body, at);
+        }
+        at += 1;
+        body.extend(std::iter::repeat_n(' ', at - start - body.len()));
+    }
+}
