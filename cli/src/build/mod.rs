@@ -1,0 +1,144 @@
+//! Builds the packages that have changed since the last build into the same folder.
+//!
+//! A package is built again when its own classes changed, or anything that it can see of the
+//! packages before it. The second is known only once those are built, so a build has two waves.
+
+mod fingerprint;
+mod freshness;
+mod output;
+mod state;
+
+use std::path::{Path, PathBuf};
+
+use quern_driver::{BuiltPackage, Cancelled, Diagnostic, PackageSpec, Progress};
+use quern_text::Name;
+
+use crate::commands::check;
+use crate::files;
+use crate::report::{Counts, Message};
+use crate::session::Session;
+use crate::status::Outcome;
+use crate::terminal::count;
+pub use fingerprint::ReadLog;
+use freshness::Survey;
+
+/// A build that has not been shown or written yet.
+pub struct Build {
+    out: PathBuf,
+    survey: Survey,
+    /// For each package of the project: what the compiler said of it, if it was asked.
+    messages: Vec<Option<Vec<Message>>>,
+    /// With the index of each in the project.
+    packages: Vec<(usize, BuiltPackage)>,
+}
+
+pub fn build(session: &Session, out: &Path, progress: &Progress) -> Result<Build, Cancelled> {
+    let specs = &session.project.spec.packages;
+    session.files.log.get_or_init(ReadLog::default).describe(specs);
+    let survey = Survey::take(&session.project, out);
+    let mut build = Build {
+        out: out.to_owned(),
+        survey,
+        messages: vec![None; specs.len()],
+        packages: Vec::new(),
+    };
+
+    let written = || (0..specs.len()).filter(|&index| is_written(&specs[index], specs));
+    let first_wave: Vec<usize> = written().filter(|&index| !build.survey.is_fresh(index)).collect();
+    build.compile(session, &first_wave, progress)?;
+
+    let changes_interface = |index: &usize| {
+        let built = build.packages.iter().find(|(built, _)| built == index);
+        built.is_none_or(|(_, package)| Some(package.interface) != build.survey.interface(*index))
+    };
+    if let Some(first) = first_wave.iter().copied().find(changes_interface) {
+        let second_wave: Vec<usize> =
+            written().filter(|index| *index > first && !first_wave.contains(index)).collect();
+        build.compile(session, &second_wave, progress)?;
+    }
+    Ok(build)
+}
+
+/// The embedded packages are written too, so that the folder runs by itself. The embedded Engine
+/// is left out where the project has a Core of its own, which it may not compile against.
+fn is_written(package: &PackageSpec, specs: &[PackageSpec]) -> bool {
+    !package.is_dependency
+        || [package, &specs[0]].iter().all(|spec| files::is_embedded(&spec.folder))
+}
+
+impl Build {
+    fn compile(
+        &mut self,
+        session: &Session,
+        indices: &[usize],
+        progress: &Progress,
+    ) -> Result<(), Cancelled> {
+        let specs = &session.project.spec.packages;
+        let Some(&first) = indices.first() else { return Ok(()) };
+        let names: Vec<Name> = indices.iter().map(|&index| specs[index].name.name).collect();
+        let result = session.compiler.build(&names, progress)?;
+        for &index in indices {
+            self.messages[index] = Some(Vec::new());
+        }
+        let mut last_owner = first;
+        for diagnostic in result.diagnostics {
+            last_owner = owner(&diagnostic, specs, indices).unwrap_or(last_owner);
+            if diagnostic.is_error() || !specs[last_owner].is_dependency {
+                self.messages[last_owner].get_or_insert_default().push(Message::new(diagnostic));
+            }
+        }
+        for package in result.packages {
+            let index = specs.iter().position(|spec| spec.name.name == package.name.name);
+            self.packages.extend(index.map(|index| (index, package)));
+        }
+        Ok(())
+    }
+
+    /// Shows the diagnostics, those of skipped packages among them, and writes the packages unless
+    /// there is an error. Returns a summary too.
+    pub fn publish(mut self, session: &Session) -> Outcome<(Counts, String)> {
+        let of_package = |(index, messages): (usize, &Option<Vec<Message>>)| {
+            messages.clone().unwrap_or_else(|| self.survey.warnings(index).to_vec())
+        };
+        let counts =
+            session.show(self.messages.iter().enumerate().flat_map(of_package).collect())?;
+        if counts.errors > 0 {
+            return Ok((counts, check::checked(&session.project) + " and wrote nothing"));
+        }
+        let specs = &session.project.spec.packages;
+        let built = self.packages.iter().filter(|(index, _)| !specs[*index].is_dependency).count();
+        let skipped = session.project.own_packages().count() - built;
+        let mut summary =
+            format!("Built {} into `{}`", count(built, "package"), self.out.display());
+        if skipped > 0 {
+            summary += &format!(", {skipped} unchanged");
+        }
+        if !self.packages.is_empty() || self.survey.is_outdated() {
+            let folder = output::Folder::lock(&self.out)?;
+            let stamps = folder
+                .replace(&self.packages.iter().map(|(_, package)| package).collect::<Vec<_>>())?;
+            let log = session.files.log.get_or_init(ReadLog::default);
+            for ((index, package), stamp) in self.packages.iter().zip(stamps) {
+                self.survey.record_built(
+                    *index,
+                    package,
+                    stamp,
+                    self.messages[*index].take().unwrap_or_default(),
+                );
+            }
+            folder.save(&self.survey.into_state(specs, log))?;
+        }
+        Ok((counts, summary))
+    }
+}
+
+/// The package of the class that was being compiled, even if the place is in an included file.
+fn owner(diagnostic: &Diagnostic, specs: &[PackageSpec], indices: &[usize]) -> Option<usize> {
+    [&diagnostic.primary].into_iter().chain(&diagnostic.related).find_map(|label| {
+        let path = label.path.as_os_str();
+        let holds = |index: &usize| {
+            specs[*index].classes.binary_search_by(|class| class.as_os_str().cmp(path)).is_ok()
+        };
+        indices.iter().copied().find(holds)
+    })
+}

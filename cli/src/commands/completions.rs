@@ -1,0 +1,23 @@
+//! `quern completions`.
+
+use clap::CommandFactory;
+
+use crate::args::Cli;
+use crate::status::{Outcome, Status};
+use crate::terminal;
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  quern completions bash > ~/.local/share/bash-completion/completions/quern
+  quern completions powershell >> $PROFILE")]
+pub struct Args {
+    shell: clap_complete::Shell,
+}
+
+pub fn run(args: &Args) -> Outcome {
+    let mut script = Vec::new();
+    clap_complete::generate(args.shell, &mut Cli::command(), "quern", &mut script);
+    terminal::out(&String::from_utf8_lossy(&script))?;
+    Ok(Status::SUCCESS)
+}

@@ -1,0 +1,74 @@
+//! `quern dump`.
+
+use quern_driver::Options;
+
+use crate::args::ProjectArgs;
+use crate::project::Needs;
+use crate::session::Session;
+use crate::status::{Failure, Outcome, Status};
+use crate::terminal;
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  quern dump expanded MyMod --item MyPawn
+  quern dump bytecode MyMod --item MyPawn.Tick
+  quern dump manifest Development/Src")]
+pub struct Args {
+    stage: Stage,
+
+    #[command(flatten)]
+    project: ProjectArgs,
+
+    /// Only this Class, Pkg.Class, Class.Function or Class.State.Function
+    #[arg(long, value_name = "NAME", display_order = 0)]
+    item: Option<String>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Stage {
+    /// The text after the preprocessor
+    Expanded,
+    /// The lexer's tokens
+    Tokens,
+    /// The syntax tree
+    Tree,
+    /// The instructions, between the source lines that they come from
+    Bytecode,
+    /// The class tree, in the form of Epic's Manifest.txt
+    Manifest,
+}
+
+pub fn run(args: &Args) -> Outcome {
+    Session::open(&args.project, Needs::Sources, Options::default())?.run(|session| {
+        let stage = match args.stage {
+            Stage::Expanded => quern_driver::Stage::Expanded,
+            Stage::Tokens => quern_driver::Stage::Tokens,
+            Stage::Tree => quern_driver::Stage::Tree,
+            Stage::Bytecode => quern_driver::Stage::Bytecode,
+            Stage::Manifest => return manifest(session, args.item.as_deref()),
+        };
+        let dump = session.compiler.dump(stage, args.item.as_deref()).map_err(Failure::new)?;
+        terminal::out(&dump.text)?;
+        match dump.diagnostics.iter().any(|diagnostic| diagnostic.is_error()) {
+            true => Ok(session.report(dump.diagnostics)?.status()),
+            false => Ok(Status::SUCCESS),
+        }
+    })
+}
+
+fn manifest(session: &Session, item: Option<&str>) -> Outcome {
+    let text = session.compiler.manifest();
+    let Some(item) = item else { return terminal::out(&text).map(|()| Status::SUCCESS) };
+    let is_item = |line: &&str| match line.split_whitespace().collect::<Vec<_>>()[..] {
+        [_, class, package, ..] => [class, &format!("{package}.{class}")]
+            .iter()
+            .any(|name| name.eq_ignore_ascii_case(item)),
+        _ => false,
+    };
+    let lines: String = text.split_inclusive('\n').filter(is_item).collect();
+    if lines.is_empty() {
+        return Err(Failure::new(format!("there is no class `{item}`")));
+    }
+    terminal::out(&lines).map(|()| Status::SUCCESS)
+}

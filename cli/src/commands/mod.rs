@@ -1,0 +1,43 @@
+//! One module for each command.
+
+pub mod build;
+pub mod check;
+mod completions;
+mod dump;
+mod explain;
+mod new;
+
+use crate::status::Outcome;
+use crate::watch;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Report every error and warning
+    Check(check::Args),
+    /// Check, and write a .qpk file for each package
+    Build(build::Args),
+    /// Repeat a command after each change
+    Watch(watch::Args),
+    /// Show a stage of the compiler
+    Dump(dump::Args),
+    /// Explain the code of a diagnostic, or list all codes
+    Explain(explain::Args),
+    /// Start a project with one package that runs
+    New(new::Args),
+    /// Print a shell's completion script
+    Completions(completions::Args),
+}
+
+impl Command {
+    pub fn run(self) -> Outcome {
+        match self {
+            Command::Check(args) => check::run(&args),
+            Command::Build(args) => build::run(&args),
+            Command::Watch(args) => watch::run(args),
+            Command::Dump(args) => dump::run(&args),
+            Command::Explain(args) => explain::run(&args),
+            Command::New(args) => new::run(&args),
+            Command::Completions(args) => completions::run(&args),
+        }
+    }
+}

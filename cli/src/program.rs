@@ -1,0 +1,77 @@
+//! The code that a run draws on: built packages, in front of sources that compile on demand.
+
+use std::fs;
+use std::path::Path;
+use std::sync::Arc;
+
+use quern_bytecode::{
+    Body, BodyRef, ClassDecl, ClassRef, CodeSource, Defaults, Package, PackageSet, SourceError,
+};
+use quern_driver::Source;
+use quern_text::Name;
+use rayon::prelude::*;
+
+use crate::session::Session;
+use crate::status::{Failure, Outcome};
+
+pub struct Program {
+    /// It has the diagnostics of whatever did not compile, and the text of source files.
+    pub source: Arc<Source>,
+    /// The classes of the `.qpk` files, in the order of their packages.
+    pub built_classes: Vec<ClassRef>,
+    built: PackageSet,
+    built_names: Vec<Name>,
+}
+
+impl Program {
+    pub fn new(session: &Session) -> Outcome<Arc<Program>> {
+        let packages: Vec<_> = session.project.built.par_iter().map(|path| load(path)).collect();
+        let (mut built, mut built_names, mut built_classes) =
+            (PackageSet::default(), Vec::new(), Vec::new());
+        for package in packages {
+            let package = package?;
+            built_names.push(package.name.name);
+            built_classes.extend(package.classes.iter().map(|class| class.declaration.name));
+            built.add(package);
+        }
+        Ok(Arc::new(Program {
+            source: session.compiler.source(),
+            built_classes,
+            built,
+            built_names,
+        }))
+    }
+
+    fn holder(&self, package: Name) -> &dyn CodeSource {
+        if self.built_names.contains(&package) { &self.built } else { &*self.source }
+    }
+}
+
+fn load(path: &Path) -> Outcome<Package> {
+    let bytes = fs::read(path).map_err(|error| Failure::io("read", path, &error))?;
+    Package::from_bytes(&bytes)
+        .map_err(|error| Failure::new(format!("cannot load `{}`: {error}", path.display())))
+}
+
+impl CodeSource for Program {
+    fn find_class(&self, package: Option<Name>, name: Name) -> Option<ClassRef> {
+        match package {
+            Some(package) => self.holder(package).find_class(Some(package), name),
+            None => {
+                self.built.find_class(None, name).or_else(|| self.source.find_class(None, name))
+            }
+        }
+    }
+
+    fn class(&self, class: ClassRef) -> Result<Arc<ClassDecl>, SourceError> {
+        self.holder(class.package.name).class(class)
+    }
+
+    fn defaults(&self, class: ClassRef) -> Result<Arc<Defaults>, SourceError> {
+        self.holder(class.package.name).defaults(class)
+    }
+
+    fn body(&self, class: ClassRef, body: BodyRef) -> Result<Body, SourceError> {
+        self.holder(class.package.name).body(class, body)
+    }
+}

@@ -1,0 +1,131 @@
+//! `quern.toml`, which holds what the flags can say.
+
+use std::collections::BTreeMap;
+use std::path::{Component, Path, PathBuf};
+use std::{env, fs, io};
+
+use serde::Deserialize;
+
+use crate::report::Level;
+use crate::status::{Failure, Outcome};
+
+pub const FILE_NAME: &str = "quern.toml";
+const KEYS: &[&str] =
+    &["paths", "sources", "order", "encoding", "out", "deny-warnings", "defines", "lints"];
+
+/// Without a file, it says nothing. Its paths are ready to open.
+#[derive(Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "kebab-case")]
+pub struct Manifest {
+    /// The canonical folder of the file.
+    #[serde(skip)]
+    pub folder: Option<PathBuf>,
+    pub paths: Vec<PathBuf>,
+    pub sources: Vec<PathBuf>,
+    pub order: Vec<String>,
+    pub encoding: Option<String>,
+    pub out: Option<PathBuf>,
+    pub deny_warnings: bool,
+    #[serde(deserialize_with = "macro_values")]
+    pub defines: BTreeMap<String, String>,
+    pub lints: BTreeMap<String, Level>,
+}
+
+impl Manifest {
+    /// The file in `start`, or in the nearest folder above it.
+    pub fn nearest(start: &Path) -> Outcome<Manifest> {
+        let start = fs::canonicalize(start).map_err(|error| Failure::io("open", start, &error))?;
+        for folder in start.ancestors() {
+            let path = folder.join(FILE_NAME);
+            match fs::read(&path) {
+                Ok(bytes) => return Manifest::parse(folder, &encoding_rs::UTF_8.decode(&bytes).0),
+                Err(error)
+                    if matches!(
+                        error.kind(),
+                        io::ErrorKind::NotFound | io::ErrorKind::NotADirectory
+                    ) => {}
+                Err(error) => return Err(Failure::io("read", &path, &error)),
+            }
+        }
+        Ok(Manifest::default())
+    }
+
+    fn parse(folder: &Path, text: &str) -> Outcome<Manifest> {
+        let base = from_current_folder(folder);
+        let file = resolve(&base, Path::new(FILE_NAME));
+        let place = |offset: usize| {
+            let line =
+                text.as_bytes().iter().take(offset).filter(|&&byte| byte == b'\n').count() + 1;
+            (format!("{}:{line}", file.display()), text.lines().nth(line - 1).unwrap_or_default())
+        };
+        let invalid = |error: toml::de::Error| {
+            let (place, line) = place(error.span().map_or(0, |span| span.start));
+            let failure = Failure::new(format!("{place}: {}", error.message()));
+            match line.contains('\\') {
+                true => {
+                    failure.help(r#"`\` starts an escape in "...": write "C:/UDK" or 'C:\UDK'"#)
+                }
+                false => failure.help(format!("the line reads: {}", line.trim())),
+            }
+        };
+        let keys: BTreeMap<toml::Spanned<String>, serde::de::IgnoredAny> =
+            toml::from_str(text).map_err(invalid)?;
+        if let Some(key) = keys.keys().find(|key| !KEYS.contains(&key.get_ref().as_str())) {
+            let failure = Failure::new(format!(
+                "{}: unknown key `{}`",
+                place(key.span().start).0,
+                key.get_ref()
+            ));
+            let all = format!("the keys are {}", KEYS.join(", "));
+            return Err(failure.guess(key.get_ref(), KEYS.iter().copied(), &all));
+        }
+        let mut manifest: Manifest = toml::from_str(text).map_err(invalid)?;
+        if manifest.paths.is_empty() {
+            manifest.paths.push(".".into());
+        }
+        manifest.out.get_or_insert_with(|| "build".into());
+        for path in manifest.paths.iter_mut().chain(&mut manifest.sources).chain(&mut manifest.out)
+        {
+            *path = resolve(&base, path);
+        }
+        manifest.folder = Some(folder.to_owned());
+        Ok(manifest)
+    }
+}
+
+/// A path that is short to print, where the current folder is in `folder` or above it.
+fn from_current_folder(folder: &Path) -> PathBuf {
+    let current = env::current_dir().and_then(fs::canonicalize).unwrap_or_default();
+    match (folder.strip_prefix(&current), current.strip_prefix(folder)) {
+        (Ok(below), _) => below.to_owned(),
+        (_, Ok(above)) => above.components().map(|_| Component::ParentDir).collect(),
+        _ => folder.to_owned(),
+    }
+}
+
+/// The file is shared between systems, so either slash separates folders.
+fn resolve(base: &Path, path: &Path) -> PathBuf {
+    let joined = base.join(path.to_string_lossy().replace('\\', "/"));
+    let path: PathBuf = joined.components().filter(|part| *part != Component::CurDir).collect();
+    if path.as_os_str().is_empty() { ".".into() } else { path }
+}
+
+/// `false` leaves a macro undefined, since scripts test most switches with `isdefined`.
+fn macro_values<'de, D: serde::Deserializer<'de>>(
+    deserializer: D,
+) -> Result<BTreeMap<String, String>, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(untagged, expecting = "a macro's value is a string, an integer, true or false")]
+    enum Value {
+        Text(String),
+        Number(i64),
+        Switch(bool),
+    }
+    let values = BTreeMap::<String, Value>::deserialize(deserializer)?;
+    let defined = values.into_iter().filter_map(|(name, value)| match value {
+        Value::Text(text) => Some((name, text)),
+        Value::Number(number) => Some((name, number.to_string())),
+        Value::Switch(is_on) => is_on.then(|| (name, "1".to_owned())),
+    });
+    Ok(defined.collect())
+}

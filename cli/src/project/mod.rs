@@ -1,0 +1,214 @@
+//! From the command line and `quern.toml` to an ordered list of packages.
+//!
+//! Every command starts here, so it lists folders and touches no file that it can do without.
+
+mod inference;
+mod ini_order;
+pub mod manifest;
+mod order;
+mod walk;
+
+use std::path::{Path, PathBuf};
+
+use encoding_rs::Encoding;
+use quern_driver::{PackageSpec, ProjectSpec};
+use quern_text::Ident;
+
+use crate::args::ProjectArgs;
+use crate::files;
+use crate::report::Lints;
+use crate::status::{Failure, Outcome};
+use manifest::Manifest;
+pub use walk::{Root, has_extension, is_hidden};
+
+/// What a command can work on.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Needs {
+    Sources,
+    /// Sources or `.qpk` files.
+    Program,
+    /// The embedded packages are enough. Without a PATH, only a `quern.toml` names a project.
+    Nothing,
+}
+
+pub struct Project {
+    pub spec: ProjectSpec,
+    /// The folders that were searched: the dependencies in their order, then PATH.
+    pub roots: Vec<Root>,
+    /// The `.qpk` files of the packages that have no sources here.
+    pub built: Vec<PathBuf>,
+    pub lints: Lints,
+    pub manifest: Manifest,
+    /// The folders of ini files that list packages and lie outside the roots.
+    pub config_folders: Vec<PathBuf>,
+    /// Files read to find the order of packages.
+    pub files_read: usize,
+}
+
+impl Project {
+    pub fn load(args: &ProjectArgs, needs: Needs) -> Outcome<Project> {
+        let manifest = Manifest::nearest(args.paths.first().map_or(Path::new("."), |path| path))?;
+        let roots = roots(args, &manifest, needs)?;
+        let encoding = encoding(args.encoding.as_ref().or(manifest.encoding.as_ref()))?;
+        let defines = defines(args, &manifest)?;
+        let lints = Lints::new(args, &manifest)?;
+        let mut found = walk::search(&roots)?;
+        require_packages(&found, &roots, needs)?;
+        found.drop_needless(&roots);
+        let mut packages = distinct(std::mem::take(&mut found.packages))?;
+        let built = built_packages(std::mem::take(&mut found.built), &packages, needs)?;
+        let has_sources = !packages.is_empty();
+        for name in ["Core", "Engine"] {
+            let is_built = built.iter().any(|path| stem(path).eq_ignore_ascii_case(name));
+            let is_given =
+                packages.iter().any(|package| package.name.name == Ident::new(name).name);
+            if !is_given && (has_sources || !is_built) {
+                packages.push(files::embedded_package(name));
+            }
+        }
+        let config_folders = ini_order::add_neighbours(&roots, &mut found.ini_files);
+        let files_read = order::sort(&mut packages, &manifest, &found.ini_files, encoding)?;
+        let spec = ProjectSpec { packages, defines, encoding };
+        Ok(Project { spec, roots, built, lints, manifest, config_folders, files_read })
+    }
+
+    /// The packages of PATH.
+    pub fn own_packages(&self) -> impl Iterator<Item = &PackageSpec> {
+        self.spec.packages.iter().filter(|package| !package.is_dependency)
+    }
+
+    /// The embedded packages that serve for want of real ones.
+    pub fn embedded_packages(&self) -> impl Iterator<Item = &PackageSpec> {
+        self.spec.packages.iter().filter(|package| files::is_embedded(&package.folder))
+    }
+}
+
+fn roots(args: &ProjectArgs, manifest: &Manifest, needs: Needs) -> Outcome<Vec<Root>> {
+    let sources = manifest.sources.iter().chain(&args.sources);
+    let mut roots = sources.map(|path| Root::new(path, true)).collect::<Outcome<Vec<_>>>()?;
+    let given =
+        args.paths.iter().map(|path| Root::new(path, false)).collect::<Outcome<Vec<_>>>()?;
+    let Some(folder) = &manifest.folder else {
+        roots.extend(given);
+        if args.paths.is_empty() && needs != Needs::Nothing {
+            roots.push(Root::new(Path::new("."), false)?);
+        }
+        return Ok(roots);
+    };
+    // A part of a project is compiled against the rest of it.
+    let is_whole = given.is_empty() || given.iter().any(|root| root.canonical == *folder);
+    let paths = manifest.paths.iter().map(|path| Root::new(path, !is_whole));
+    for root in paths {
+        roots.push(Root { is_optional: !is_whole, ..root? });
+    }
+    roots.extend(given.into_iter().filter(|root| root.canonical != *folder));
+    Ok(roots)
+}
+
+fn encoding(label: Option<&String>) -> Outcome<&'static Encoding> {
+    let Some(label) = label else { return Ok(encoding_rs::UTF_8) };
+    Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(|| {
+        Failure::new(format!("`{label}` is not an encoding")).help(
+            "use a label of the WHATWG Encoding Standard, such as utf-8, windows-1252 or shift_jis",
+        )
+    })
+}
+
+/// A flag replaces the file's definition of the same macro.
+fn defines(args: &ProjectArgs, manifest: &Manifest) -> Outcome<Vec<(String, String)>> {
+    let of_file = manifest.defines.iter().map(|(name, value)| (name.as_str(), value.as_str()));
+    let of_flags = args.defines.iter().map(|text| text.split_once('=').unwrap_or((text, "1")));
+    let mut defines: Vec<(String, String)> = Vec::new();
+    for (name, value) in of_file.chain(of_flags) {
+        if !is_identifier(name) {
+            return Err(Failure::new(format!("`{name}` cannot be the name of a macro"))
+                .help("write `-D NAME` or `-D NAME=VALUE`, with letters, digits and `_` in NAME"));
+        }
+        defines.retain(|(old, _)| !old.eq_ignore_ascii_case(name));
+        defines.push((name.to_owned(), value.to_owned()));
+    }
+    Ok(defines)
+}
+
+pub fn is_identifier(text: &str) -> bool {
+    text.starts_with(|c: char| !c.is_ascii_digit())
+        && text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+}
+
+fn require_packages(found: &walk::Found, roots: &[Root], needs: Needs) -> Outcome<()> {
+    for (root, contents) in roots.iter().zip(&found.contents) {
+        let runs_built = contents.has_built && needs != Needs::Sources && !root.is_dependency;
+        if contents.has_sources || runs_built || root.is_optional {
+            continue;
+        }
+        let path = root.path().display();
+        let failure = Failure::new(format!("there are no packages in `{path}`"));
+        return Err(if let Some(file) = &contents.loose_class {
+            let name = file.file_name().unwrap_or_default().display();
+            failure.help(format!(
+                "`{}` is not in a `Classes` folder: a class of the package MyMod belongs at \
+                 `MyMod/Classes/{name}`",
+                file.display()
+            ))
+        } else if contents.has_built {
+            failure.help(
+                "it holds `.qpk` files, which can only be run: name the folder of their sources",
+            )
+        } else if root.is_dependency {
+            failure
+                .help("`-s` needs the SDK's `.uc` sources, which are usually in `Development/Src`")
+        } else {
+            failure.help(
+                "a package is a folder that holds `Classes` with `.uc` files in it: name one, or \
+                 any folder above one, or start one with `quern new NAME`",
+            )
+        });
+    }
+    Ok(())
+}
+
+/// A package of PATH takes the place of a dependency's namesake, as a mod's working copy does of
+/// the one installed in the SDK.
+fn distinct(mut packages: Vec<PackageSpec>) -> Outcome<Vec<PackageSpec>> {
+    packages.sort_by_cached_key(|package| {
+        (package.name.as_str().to_lowercase(), package.is_dependency, package.folder.clone())
+    });
+    for pair in packages.windows(2) {
+        let (a, b) = (&pair[0], &pair[1]);
+        if a.name.name == b.name.name && a.is_dependency == b.is_dependency {
+            return Err(namesakes(a.name.as_str(), &a.folder, &b.folder));
+        }
+    }
+    packages.dedup_by_key(|package| package.name.name);
+    Ok(packages)
+}
+
+fn built_packages(
+    mut paths: Vec<PathBuf>,
+    sources: &[PackageSpec],
+    needs: Needs,
+) -> Outcome<Vec<PathBuf>> {
+    // Beside sources, the built Core and Engine are copies of the embedded ones at best.
+    let has_sources = |path: &Path| {
+        let is_named = |name: &str| name.eq_ignore_ascii_case(&stem(path));
+        sources.iter().any(|package| is_named(package.name.as_str()))
+            || (!sources.is_empty() && (is_named("Core") || is_named("Engine")))
+    };
+    paths.retain(|path| needs != Needs::Sources && !has_sources(path));
+    paths.sort_by_cached_key(|path| {
+        (order::stock_rank(&stem(path)).unwrap_or(usize::MAX), stem(path).to_lowercase())
+    });
+    match paths.windows(2).find(|pair| stem(&pair[0]).eq_ignore_ascii_case(&stem(&pair[1]))) {
+        Some(pair) => Err(namesakes(&stem(&pair[0]), &pair[0], &pair[1])),
+        None => Ok(paths),
+    }
+}
+
+fn stem(path: &Path) -> std::borrow::Cow<'_, str> {
+    path.file_stem().unwrap_or_default().to_string_lossy()
+}
+
+fn namesakes(name: &str, a: &Path, b: &Path) -> Failure {
+    Failure::new(format!("two packages are named {name}: `{}` and `{}`", a.display(), b.display()))
+        .help("rename or remove one, or give paths that take in only one of them")
+}

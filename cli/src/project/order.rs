@@ -1,0 +1,137 @@
+//! The order of packages: what a list says, then the engine's usual order, then what the sources imply.
+
+use std::path::PathBuf;
+
+use encoding_rs::Encoding;
+use quern_driver::PackageSpec;
+use quern_text::Name;
+
+use super::manifest::{self, Manifest};
+use super::{inference, ini_order};
+use crate::status::{Failure, Outcome};
+
+/// The packages that come with the UDK and with Unreal Tournament 3.
+const STOCK: &[&str] = &[
+    "Core",
+    "Engine",
+    "IpDrv",
+    "GFxUI",
+    "AkAudio",
+    "GameFramework",
+    "Editor",
+    "UnrealEd",
+    "GFxUIEditor",
+    "WinDrv",
+    "XAudio2",
+    "ALAudio",
+    "UWeb",
+    "UnrealScriptTest",
+    "OnlineSubsystemPC",
+    "OnlineSubsystemGameSpy",
+    "OnlineSubsystemLive",
+    "OnlineSubsystemPS3",
+    "OnlineSubsystemSteamworks",
+    "OnlineSubsystemGameCenter",
+    "OnlineSubsystemGameCircle",
+    "OnlineSubsystemPlayGameService",
+    "SubstanceAir",
+    "SubstanceAirEd",
+    "ExampleGame",
+    "ExampleEditor",
+    "UDKBase",
+    "UTEditor",
+    "UTGame",
+    "UTGameContent",
+    "UT3Gold",
+    "UT3GoldGame",
+];
+
+pub fn stock_rank(name: &str) -> Option<usize> {
+    STOCK.iter().position(|stock| stock.eq_ignore_ascii_case(name))
+}
+
+/// Sorts packages that come sorted by name. Returns the number of source files that it had to read.
+pub fn sort(
+    packages: &mut Vec<PackageSpec>,
+    manifest: &Manifest,
+    ini_files: &[(usize, PathBuf)],
+    encoding: &'static Encoding,
+) -> Outcome<usize> {
+    let mut rest = std::mem::take(packages);
+    check_listed(manifest, &rest)?;
+    let is_listed = |package: &PackageSpec| {
+        manifest.order.iter().any(|name| Name::new(name) == package.name.name)
+    };
+    let is_settled =
+        |package: &PackageSpec| is_listed(package) || rank(package).is_some_and(|rank| rank < 2);
+    let mut names = match rest.iter().filter(|package| !is_settled(package)).count() {
+        0 => Vec::new(),
+        1 if manifest.order.is_empty() => Vec::new(),
+        _ => ini_order::listed(ini_files, encoding),
+    };
+    merge(&mut names, manifest.order.iter().map(|name| Name::new(name)));
+    // No list can put a package before these two.
+    for name in ["Core", "Engine"].map(Name::new).into_iter().chain(names) {
+        packages.extend(rest.extract_if(.., |package| package.name.name == name));
+    }
+
+    let mut stock: Vec<_> = rest.extract_if(.., |package| rank(package).is_some()).collect();
+    stock.sort_by_key(rank);
+    for package in stock {
+        let before =
+            |other: &PackageSpec| rank(other).is_some_and(|other| Some(other) < rank(&package));
+        packages.insert(after_last(packages, before), package);
+    }
+
+    let (mut dependencies, mut own): (Vec<_>, Vec<_>) =
+        rest.into_iter().partition(|package| package.is_dependency);
+    let files_read =
+        inference::sort(&mut dependencies, encoding) + inference::sort(&mut own, encoding);
+    let place = after_last(packages, |package| package.is_dependency || rank(package).is_some());
+    packages.splice(place..place, dependencies);
+    packages.extend(own);
+    Ok(files_read)
+}
+
+fn rank(package: &PackageSpec) -> Option<usize> {
+    stock_rank(package.name.as_str())
+}
+
+fn after_last(packages: &[PackageSpec], test: impl Fn(&PackageSpec) -> bool) -> usize {
+    packages.iter().rposition(test).map_or(0, |index| index + 1)
+}
+
+/// The names of `decisive` fill the places that they have in `names`, in their own order, or else
+/// come last.
+fn merge(names: &mut Vec<Name>, decisive: impl Iterator<Item = Name> + Clone) {
+    for name in decisive.clone() {
+        if !names.contains(&name) {
+            names.push(name);
+        }
+    }
+    let places = names.iter_mut().filter(|place| decisive.clone().any(|name| name == **place));
+    places.zip(decisive.clone()).for_each(|(place, name)| *place = name);
+}
+
+fn check_listed(manifest: &Manifest, packages: &[PackageSpec]) -> Outcome<()> {
+    let file = manifest::FILE_NAME;
+    // A run from built packages has no sources to put in order.
+    let has_sources = packages.iter().any(|package| !package.is_dependency);
+    for (index, name) in manifest.order.iter().enumerate() {
+        if manifest.order[..index].iter().any(|earlier| earlier.eq_ignore_ascii_case(name)) {
+            return Err(Failure::new(format!("`order` in {file} names {name} twice")));
+        }
+        if has_sources && !packages.iter().any(|package| package.name.name == Name::new(name)) {
+            let failure = Failure::new(format!(
+                "`order` in {file} names {name}, and there is no such package"
+            ));
+            let known = packages.iter().map(|package| package.name.as_str());
+            return Err(failure.guess(
+                name,
+                known,
+                "remove the name, or add its folder to `paths` or `sources`",
+            ));
+        }
+    }
+    Ok(())
+}

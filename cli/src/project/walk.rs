@@ -1,0 +1,320 @@
+//! Finds the packages below folders, by listing alone: only a symbolic link costs a `stat`.
+
+use std::collections::VecDeque;
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use quern_driver::PackageSpec;
+use quern_text::Ident;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use crate::status::{Failure, Outcome};
+
+/// A path that the user gave.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Root {
+    /// How the paths below it start. It is empty for the current folder.
+    pub prefix: PathBuf,
+    pub canonical: PathBuf,
+    pub is_dependency: bool,
+    /// It is the rest of the project, of which the user named a part.
+    pub is_optional: bool,
+}
+
+#[derive(Default)]
+pub struct Found {
+    pub packages: Vec<PackageSpec>,
+    pub built: Vec<PathBuf>,
+    /// Each with the index of its root.
+    pub ini_files: Vec<(usize, PathBuf)>,
+    /// For each root.
+    pub contents: Vec<Contents>,
+    /// The index of each package's root.
+    owners: Vec<usize>,
+}
+
+#[derive(Clone, Default)]
+pub struct Contents {
+    pub has_sources: bool,
+    pub has_built: bool,
+    pub loose_class: Option<PathBuf>,
+}
+
+impl Root {
+    pub fn new(path: &Path, is_dependency: bool) -> Outcome<Root> {
+        let mut canonical =
+            fs::canonicalize(path).map_err(|error| Failure::io("open", path, &error))?;
+        let mut prefix: PathBuf = path.strip_prefix(".").unwrap_or(path).components().collect();
+        if canonical.file_name().is_some_and(is_classes) && canonical.is_dir() {
+            canonical.pop();
+            match prefix.file_name() {
+                Some(name) if is_classes(name) => drop(prefix.pop()),
+                _ => prefix.push(".."),
+            }
+        }
+        Ok(Root { prefix, canonical, is_dependency, is_optional: false })
+    }
+
+    pub fn path(&self) -> &Path {
+        openable(&self.prefix)
+    }
+}
+
+impl Found {
+    /// Where the user named only built packages, the project's sources must not stand in for them.
+    pub fn drop_needless(&mut self, roots: &[Root]) {
+        if self.packages.iter().all(|package| package.is_dependency) {
+            let mut owners = self.owners.iter();
+            self.packages.retain(|_| owners.next().is_some_and(|&root| !roots[root].is_optional));
+        }
+    }
+}
+
+pub fn search(roots: &[Root]) -> Outcome<Found> {
+    let found = Found { contents: vec![Contents::default(); roots.len()], ..Found::default() };
+    let mut search = Search { roots, found, visited: FxHashMap::default() };
+    // A folder belongs to the nearest root above it, so an SDK may lie in a project or a mod in an SDK.
+    let mut indices: Vec<usize> = (0..roots.len()).collect();
+    indices.sort_by_key(|&index| {
+        let root = &roots[index];
+        (std::cmp::Reverse(root.canonical.components().count()), root.is_dependency)
+    });
+    for index in indices {
+        search.root(index)?;
+    }
+    Ok(search.found)
+}
+
+struct Search<'a> {
+    roots: &'a [Root],
+    found: Found,
+    /// Canonical folders, and the root that took each.
+    visited: FxHashMap<PathBuf, usize>,
+}
+
+struct Folder {
+    path: PathBuf,
+    canonical: PathBuf,
+}
+
+#[derive(Default)]
+struct Listing {
+    files: Vec<PathBuf>,
+    folders: Vec<OsString>,
+    /// To folders.
+    links: Vec<OsString>,
+}
+
+/// A folder's listing, and the package that the folder is.
+struct Visit {
+    listing: Listing,
+    package: Option<PackageSpec>,
+}
+
+impl Search<'_> {
+    fn root(&mut self, index: usize) -> Outcome<()> {
+        let root = &self.roots[index];
+        if root.canonical.is_file() {
+            return self.file_root(index);
+        }
+        let mut level =
+            vec![Folder { path: root.prefix.clone(), canonical: root.canonical.clone() }];
+        // Links come last, so that a folder with two paths keeps its own name.
+        let mut links = VecDeque::new();
+        while !level.is_empty() {
+            level.retain(|folder| self.claim(index, folder));
+            let visits: Vec<_> =
+                level.par_iter().map(|folder| visit(folder, root.is_dependency)).collect();
+            let mut next = Vec::new();
+            for (folder, visit) in level.iter().zip(visits) {
+                match visit {
+                    Ok(visit) => self.record(index, folder, visit, &mut next, &mut links),
+                    // What cannot be entered, such as `lost+found`, is none of the user's packages.
+                    Err(Unreadable::Folder(_)) if folder.path != root.prefix => {}
+                    Err(Unreadable::Folder(error)) => {
+                        return Err(Failure::io("list", root.path(), &error));
+                    }
+                    Err(Unreadable::Classes(failure)) => return Err(failure),
+                }
+            }
+            level = if next.is_empty() { links.drain(..).collect() } else { next };
+        }
+        Ok(())
+    }
+
+    fn file_root(&mut self, index: usize) -> Outcome<()> {
+        let path = &self.roots[index].prefix;
+        if has_extension(path, "qpk") {
+            self.found.contents[index].has_built = true;
+            self.found.built.push(path.clone());
+            return Ok(());
+        }
+        let failure = Failure::new(format!(
+            "`{}` is a file, and a PATH is a folder or a `.qpk` file",
+            path.display()
+        ));
+        let classes = self.roots[index]
+            .canonical
+            .parent()
+            .filter(|folder| folder.file_name().is_some_and(is_classes));
+        Err(match classes.and_then(Path::parent) {
+            Some(package) => failure.help(format!("name its package, `{}`", package.display())),
+            None => failure.help(
+                "put classes in a package, as in `MyMod/Classes/MyClass.uc`, and name `MyMod`",
+            ),
+        })
+    }
+
+    /// Whether the folder is new. What another root found in it counts for this one too.
+    fn claim(&mut self, index: usize, folder: &Folder) -> bool {
+        let owner = self.visited.get(&folder.canonical).copied();
+        if let Some(owner) = owner {
+            let other = self.found.contents[owner].clone();
+            // An SDK inside PATH does not make up for a PATH with no package of its own.
+            if self.roots[index].is_dependency || !self.roots[owner].is_dependency {
+                self.found.contents[index].has_sources |= other.has_sources;
+                self.found.contents[index].has_built |= other.has_built;
+            }
+        } else {
+            self.visited.insert(folder.canonical.clone(), index);
+        }
+        owner.is_none()
+    }
+
+    fn record(
+        &mut self,
+        index: usize,
+        folder: &Folder,
+        visit: Visit,
+        next: &mut Vec<Folder>,
+        links: &mut VecDeque<Folder>,
+    ) {
+        let (Visit { mut listing, package }, found) = (visit, &mut self.found);
+        let is_package = package.is_some();
+        if let Some(package) = package {
+            found.contents[index].has_sources = true;
+            found.packages.push(package);
+            found.owners.push(index);
+            listing.folders.retain(|name| name.eq_ignore_ascii_case("Config"));
+            listing.links.clear();
+        }
+        for path in listing.files {
+            if has_extension(&path, "ini") {
+                found.ini_files.push((index, path));
+            } else if has_extension(&path, "qpk") && !self.roots[index].is_dependency {
+                found.contents[index].has_built = true;
+                if !found.built.contains(&path) {
+                    found.built.push(path);
+                }
+            } else if has_extension(&path, "uc") && !is_package {
+                found.contents[index].loose_class.get_or_insert(path);
+            }
+        }
+        for name in listing.folders {
+            next.push(Folder {
+                path: folder.path.join(&name),
+                canonical: folder.canonical.join(name),
+            });
+        }
+        for path in listing.links.iter().map(|name| folder.path.join(name)) {
+            match fs::canonicalize(&path) {
+                Ok(canonical) if !folder.canonical.starts_with(&canonical) => {
+                    links.push_back(Folder { path, canonical })
+                }
+                _ => {}
+            }
+        }
+    }
+}
+
+enum Unreadable {
+    Folder(io::Error),
+    Classes(Failure),
+}
+
+fn visit(folder: &Folder, is_dependency: bool) -> Result<Visit, Unreadable> {
+    let listing = list(&folder.path).map_err(Unreadable::Folder)?;
+    let (mut classes, mut includes) = (Vec::new(), Vec::new());
+    let (mut has_classes_folder, mut others) = (false, Vec::new());
+    for name in listing.folders.iter().chain(&listing.links).filter(|name| is_classes(name)) {
+        let path = folder.path.join(name);
+        let inner =
+            list(&path).map_err(|error| Unreadable::Classes(Failure::io("list", &path, &error)))?;
+        others.extend(inner.folders.iter().map(|name| path.join(name)));
+        for file in inner.files {
+            if has_extension(&file, "uc") { classes.push(file) } else { includes.push(file) }
+        }
+        has_classes_folder = true;
+    }
+    let has_macros = || listing.files.iter().any(|path| has_extension(path, "uci"));
+    if classes.is_empty() && !(has_classes_folder && has_macros()) {
+        return Ok(Visit { listing, package: None });
+    }
+    let is_include = |path: &&PathBuf| has_extension(path, "uci") || has_extension(path, "uc");
+    includes.extend(listing.files.iter().filter(is_include).cloned());
+    others.extend(
+        listing.folders.iter().filter(|name| !is_classes(name)).map(|name| folder.path.join(name)),
+    );
+    while let Some(path) = others.pop() {
+        let inner = list(&path).unwrap_or_default();
+        includes.extend(inner.files.iter().filter(is_include).cloned());
+        others.extend(inner.folders.iter().map(|name| path.join(name)));
+    }
+    for paths in [&mut classes, &mut includes] {
+        paths.sort_unstable_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
+    }
+    let name = folder.path.file_name().or(folder.canonical.file_name()).unwrap_or_default();
+    let name = Ident::new(&name.to_string_lossy());
+    let package =
+        PackageSpec { name, folder: folder.path.clone(), classes, includes, is_dependency };
+    Ok(Visit { listing, package: Some(package) })
+}
+
+fn list(folder: &Path) -> io::Result<Listing> {
+    let mut listing = Listing::default();
+    for entry in fs::read_dir(openable(folder))? {
+        let entry = entry?;
+        let (name, kind) = (entry.file_name(), entry.file_type()?);
+        if is_hidden(&name) {
+            continue;
+        }
+        if kind.is_dir() {
+            listing.folders.push(name);
+            continue;
+        }
+        let mut path = PathBuf::with_capacity(folder.as_os_str().len() + name.len() + 1);
+        path.push(folder);
+        path.push(&name);
+        if kind.is_symlink() && path.is_dir() {
+            listing.links.push(name);
+        } else {
+            listing.files.push(path);
+        }
+    }
+    listing.folders.sort_unstable();
+    listing.links.sort_unstable();
+    Ok(listing)
+}
+
+fn openable(path: &Path) -> &Path {
+    if path.as_os_str().is_empty() { Path::new(".") } else { path }
+}
+
+fn is_classes(name: &OsStr) -> bool {
+    name.eq_ignore_ascii_case("Classes")
+}
+
+/// Such as `.git`, and the lock files and resource forks that editors and archives leave behind.
+pub fn is_hidden(name: &OsStr) -> bool {
+    name.as_encoded_bytes().starts_with(b".")
+}
+
+pub fn has_extension(path: &Path, extension: &str) -> bool {
+    let bytes = path.as_os_str().as_encoded_bytes();
+    let dot = bytes.len().checked_sub(extension.len() + 1);
+    dot.is_some_and(|dot| {
+        bytes[dot] == b'.' && bytes[dot + 1..].eq_ignore_ascii_case(extension.as_bytes())
+    })
+}

@@ -1,0 +1,55 @@
+//! Which warnings are hidden, and which are errors.
+
+use std::collections::BTreeMap;
+
+use quern_driver::{Code, Severity};
+
+use super::Message;
+use crate::args::ProjectArgs;
+use crate::project::manifest::Manifest;
+use crate::status::{Failure, Outcome};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Level {
+    Allow,
+    Warn,
+    Deny,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Lints {
+    levels: BTreeMap<Code, Level>,
+    deny_warnings: bool,
+}
+
+impl Lints {
+    pub fn new(args: &ProjectArgs, manifest: &Manifest) -> Outcome<Lints> {
+        let of_file = manifest.lints.iter().map(|(slug, &level)| (slug, level));
+        let mut levels = BTreeMap::new();
+        for (slug, level) in of_file.chain(args.allow.iter().map(|slug| (slug, Level::Allow))) {
+            let code = super::code_named(slug)?;
+            if code.severity() == Severity::Error && level != Level::Deny {
+                return Err(Failure::new(format!(
+                    "`{slug}` is an error, and only warnings have levels"
+                ))
+                .help(format!("`quern explain {slug}` says how to mend it")));
+            }
+            levels.insert(code, level);
+        }
+        Ok(Lints { levels, deny_warnings: args.deny_warnings || manifest.deny_warnings })
+    }
+
+    pub fn apply(&self, mut message: Message) -> Option<Message> {
+        let reason = match self.levels.get(&message.code) {
+            _ if message.is_error => return Some(message),
+            Some(Level::Allow) => return None,
+            Some(Level::Deny) => "quern.toml denies it",
+            _ if self.deny_warnings => "warnings are denied",
+            _ => return Some(message),
+        };
+        message.is_error = true;
+        message.notes.push(format!("this warning is an error because {reason}"));
+        Some(message)
+    }
+}

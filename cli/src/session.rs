@@ -1,0 +1,127 @@
+//! A project with its compiler: what every command that reads scripts starts from.
+
+use std::io::IsTerminal;
+use std::sync::{Arc, mpsc};
+use std::time::Duration;
+use std::{fs, io, mem, thread};
+
+use indicatif::{ProgressBar, ProgressStyle};
+use quern_driver::{Compiler, Diagnostic, Options, Progress};
+use serde_json::{Value, json};
+
+use crate::args::ProjectArgs;
+use crate::files::Disk;
+use crate::project::{Needs, Project};
+use crate::report::{Counts, Message};
+use crate::status::{Failure, Outcome, Status};
+use crate::{hints, terminal};
+
+pub struct Session {
+    pub args: ProjectArgs,
+    pub project: Project,
+    pub files: Arc<Disk>,
+    pub compiler: Compiler,
+}
+
+impl Session {
+    pub fn open(args: &ProjectArgs, needs: Needs, options: Options) -> Outcome<Session> {
+        let project = Project::load(args, needs)?;
+        let files = Arc::new(Disk::default());
+        let options = Options { trace: args.trace.is_some(), ..options };
+        let compiler = Compiler::new(&project.spec, files.clone(), options);
+        Ok(Session { args: args.clone(), project, files, compiler })
+    }
+
+    /// Does a command's work, and then what `--trace` and `--stats` ask for.
+    pub fn run(mut self, work: impl FnOnce(&mut Session) -> Outcome) -> Outcome {
+        let status = Status::of(work(&mut self));
+        self.account()?;
+        // The process is about to end, and freeing the database would add a tenth to a check.
+        mem::forget(self);
+        Ok(status)
+    }
+
+    /// Checks the packages of PATH and shows what it finds.
+    pub fn check(&self) -> Outcome<Counts> {
+        let progress = Progress::default();
+        let checked = with_progress(&progress, || self.compiler.check(&progress));
+        self.report(checked.expect("nothing cancels this check"))
+    }
+
+    pub fn report(&self, diagnostics: Vec<Diagnostic>) -> Outcome<Counts> {
+        self.show(diagnostics.into_iter().map(Message::new).collect())
+    }
+
+    pub fn show(&self, mut messages: Vec<Message>) -> Outcome<Counts> {
+        hints::add(&mut messages, &self.project, &self.files);
+        let shown = messages.into_iter().filter_map(|message| self.project.lints.apply(message));
+        self.args.message_format.show(&shown.collect::<Vec<_>>())
+    }
+
+    /// Writes the trace and prints the statistics.
+    pub fn account(&self) -> Outcome<()> {
+        if let Some(path) = &self.args.trace {
+            fs::write(path, self.trace().to_string())
+                .map_err(|error| Failure::io("write", path, &error))?;
+        }
+        if self.args.stats {
+            let stats = self.compiler.stats();
+            let line = json!({
+                "files_read": stats.files_read + self.project.files_read,
+                "bodies_parsed": stats.bodies_parsed,
+                "bodies_checked": stats.bodies_checked,
+                "bodies_emitted": stats.bodies_emitted,
+            });
+            terminal::err(&format!("{line}\n"));
+        }
+        Ok(())
+    }
+
+    /// Complete events of the Trace Event Format, which counts in microseconds.
+    fn trace(&self) -> Value {
+        let microseconds = |time: Duration| time.as_nanos() as f64 / 1000.0;
+        let events = self.compiler.trace().into_iter().map(|event| {
+            json!({
+                "name": event.query,
+                "cat": "query",
+                "ph": "X",
+                "pid": 1,
+                "tid": event.thread,
+                "ts": microseconds(event.start),
+                "dur": microseconds(event.duration),
+                "args": { "subject": event.subject },
+            })
+        });
+        json!({ "traceEvents": events.collect::<Value>() })
+    }
+}
+
+/// Shows a bar on a terminal once `work` has lasted a second.
+pub fn with_progress<T>(progress: &Progress, work: impl FnOnce() -> T) -> T {
+    if !io::stderr().is_terminal() {
+        return work();
+    }
+    let (working, finished) = mpsc::channel::<()>();
+    thread::scope(|scope| {
+        scope.spawn(move || {
+            let goes_on = |millis| {
+                finished.recv_timeout(Duration::from_millis(millis))
+                    == Err(mpsc::RecvTimeoutError::Timeout)
+            };
+            if !goes_on(1000) {
+                return;
+            }
+            let style = ProgressStyle::with_template("compiling {wide_bar} {percent}%")
+                .expect("the template is valid");
+            let bar = ProgressBar::new(0).with_style(style);
+            while goes_on(50) {
+                bar.set_length(progress.total() as u64);
+                bar.set_position(progress.done() as u64);
+            }
+            bar.finish_and_clear();
+        });
+        let result = work();
+        drop(working);
+        result
+    })
+}
