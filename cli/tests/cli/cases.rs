@@ -1,0 +1,160 @@
+//! Runs `testdata/cases`, whose README describes the format.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::Path;
+
+use rayon::prelude::*;
+
+use crate::support::{Output, Sandbox, files_in};
+
+#[test]
+fn accept() {
+    each("accept", Case::check);
+}
+
+#[test]
+fn reject() {
+    each("reject", Case::check);
+}
+
+#[test]
+fn programs_run_from_sources() {
+    each("run", |case| case.run(".", &[]));
+    each("world", |case| case.run(".", &[]));
+}
+
+#[test]
+fn programs_run_from_built_packages() {
+    each("run", Case::run_built);
+    each("world", Case::run_built);
+}
+
+/// `CASE=text` takes only the cases that have the text in their names.
+fn each(folder: &str, test: impl Fn(&Case) -> Vec<String> + Sync) {
+    let wanted = std::env::var("CASE").unwrap_or_default();
+    let failure = |path: &Path| {
+        let name = path.file_stem()?.to_str().filter(|name| name.contains(&wanted))?;
+        let faults = test(&Case::load(path));
+        (!faults.is_empty()).then(|| format!("{folder}/{name}: {}", faults.join("\n    ")))
+    };
+    let failures: Vec<_> = files_in(&format!("testdata/cases/{folder}"), "case").par_iter().filter_map(|path| failure(path)).collect();
+    assert!(failures.is_empty(), "{} cases fail:\n{}", failures.len(), failures.join("\n"));
+}
+
+/// A severity, a file's name in lower case, and a line.
+type Mark = (String, String, u64);
+
+pub struct Case {
+    pub sandbox: Sandbox,
+    /// What follows `run` or `check`.
+    pub arguments: Vec<String>,
+    sources: BTreeSet<String>,
+    marks: BTreeSet<Mark>,
+    stdout: Vec<String>,
+    stderr_has: Vec<String>,
+    exit: Option<i32>,
+}
+
+impl Case {
+    pub fn load(path: &Path) -> Case {
+        let (arguments, sources, marks, stdout, stderr_has, exit) = Default::default();
+        let mut case = Case { sandbox: Sandbox::new(&[]), arguments, sources, marks, stdout, stderr_has, exit };
+        let text = format!("\n{}", fs::read_to_string(path).unwrap().replace("\r\n", "\n").trim_end_matches('\n'));
+        for section in text.split("\n--- ").skip(1) {
+            let mut lines = section.split('\n').map(str::to_owned);
+            let words = shlex::split(&lines.next().unwrap()).unwrap();
+            match words[0].as_str() {
+                "run" | "check" => case.arguments = words[1..].to_vec(),
+                "file" => case.add_file(&words[1], &words[2..], lines.collect()),
+                "stdout" => case.stdout = lines.collect(),
+                "stderr-has" => case.stderr_has = lines.collect(),
+                "exit" => case.exit = Some(words[1].parse().unwrap()),
+                other => panic!("{}: unknown section `{other}`", path.display()),
+            }
+        }
+        case
+    }
+
+    fn add_file(&mut self, path: &str, options: &[String], mut lines: Vec<String>) {
+        for (line, number) in lines.iter_mut().zip(1..) {
+            for (mark, severity) in [("//~ ERROR", "error"), ("//~ WARNING", "warning")] {
+                if let Some(at) = line.find(mark) {
+                    self.marks.insert((severity.to_owned(), file_name(path), number));
+                    line.truncate(line[..at].trim_end().len());
+                }
+            }
+        }
+        let has = |option: &str| options.iter().any(|own| own == option);
+        let newline = if has("crlf") { "\r\n" } else { "\n" };
+        let text = lines.join(newline) + if has("noeol") { "" } else { newline };
+        let marked = format!("\u{feff}{text}");
+        let bytes: Vec<u8> = match options.iter().map(String::as_str).find(|option| !["crlf", "noeol"].contains(option)) {
+            None | Some("utf-8") => text.into_bytes(),
+            Some("utf-8-sig") => marked.into_bytes(),
+            Some("utf-16") => marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+            Some("utf-16-be") => text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+            Some("cp1252") => encoding_rs::WINDOWS_1252.encode(&text).0.into_owned(),
+            Some(other) => panic!("unknown encoding `{other}`"),
+        };
+        self.sandbox.write(path, bytes);
+        if path.to_lowercase().ends_with(".uc") {
+            self.sources.insert(path.to_owned());
+        }
+    }
+
+    fn quern(&self, first: &[&str]) -> Output {
+        self.sandbox.run(&first.iter().copied().chain(self.arguments.iter().map(String::as_str)).collect::<Vec<_>>())
+    }
+
+    fn check(&self) -> Vec<String> {
+        let output = self.quern(&["check", ".", "--message-format", "json"]);
+        let mut missing = self.marks.clone();
+        let mut faults = Vec::new();
+        for found in output.json_lines() {
+            let text = |key: &str| found[key].as_str().unwrap();
+            let mark = (text("severity").to_owned(), file_name(text("file")), found["line"].as_u64().unwrap());
+            missing.remove(&mark);
+            if mark.0 == "error" && !self.marks.contains(&mark) {
+                faults.push(format!("unexpected error at {}:{}: {}", mark.1, mark.2, text("message")));
+            }
+        }
+        faults.extend(missing.iter().map(|(severity, file, line)| format!("no {severity} at {file}:{line}")));
+        self.judge(&output, faults)
+    }
+
+    fn run(&self, path: &str, flags: &[&str]) -> Vec<String> {
+        let output = self.quern(&[&["run", path], flags, &["--entry"]].concat());
+        let printed: Vec<_> = output.stdout.lines().collect();
+        let differs = (0..printed.len().max(self.stdout.len())).filter_map(|index| {
+            let (expected, got) = (self.stdout.get(index).map(String::as_str), printed.get(index).copied());
+            (expected != got).then(|| format!("line {}: expected {expected:?}, got {got:?}", index + 1))
+        });
+        self.judge(&output, differs.take(3).collect())
+    }
+
+    fn run_built(&self) -> Vec<String> {
+        let built = self.sandbox.quern("build . --out build");
+        if built.status != 0 {
+            return vec![built.stderr];
+        }
+        for path in &self.sources {
+            fs::remove_file(self.sandbox.path(path)).unwrap();
+        }
+        self.run(".", &[])
+    }
+
+    fn judge(&self, output: &Output, mut faults: Vec<String>) -> Vec<String> {
+        let status = self.exit.unwrap_or(self.marks.iter().any(|mark| mark.0 == "error").into());
+        if output.status != status {
+            faults.push(format!("expected exit {status}, got {}: {}", output.status, output.stderr));
+        }
+        let lacking = self.stderr_has.iter().filter(|text| !output.stderr.to_lowercase().contains(&text.to_lowercase()));
+        faults.extend(lacking.map(|text| format!("stderr lacks {text:?}")));
+        faults
+    }
+}
+
+fn file_name(path: &str) -> String {
+    Path::new(path).file_name().unwrap().to_string_lossy().to_lowercase()
+}
