@@ -1,0 +1,16 @@
+//! Every text has a tree, and the tree gives the text back.
+#![no_main]
+
+use quern_syntax::parser::{BodyForm, parse_body, parse_header, parse_outline};
+use quern_syntax::{defaults, lexer};
+use quern_text::Name;
+
+libfuzzer_sys::fuzz_target!(|text: &str| {
+    let tokens = lexer::lex_outline(text);
+    parse_header(text, &tokens);
+    assert_eq!(parse_outline(text, &tokens).text(), text);
+    for form in [BodyForm::Function, BodyForm::Statements, BodyForm::Expression] {
+        assert_eq!(parse_body(text, form, &|name, _| name == Name::new("Dot")).text(), text);
+    }
+    defaults::Block::new(text).lines().for_each(drop);
+});

@@ -1,0 +1,111 @@
+//! `cargo xtask corpus`: shipped code is the specification.
+
+mod manifest;
+mod mistakes;
+mod seeding;
+
+use std::collections::{BTreeMap, HashMap};
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, Result, ensure};
+use quern_bytecode::{Body, ClassDecl, ClassRef, Declarations, Package, verify};
+
+use crate::quern::{self, Quern};
+use crate::tree;
+
+/// Of each kind of fault.
+const SHOWN: usize = 20;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A tree that Epic's compiler accepts
+    dir: PathBuf,
+    /// Its dependencies, as for `quern check`
+    #[arg(short, long = "source", value_name = "PATH")]
+    sources: Vec<PathBuf>,
+    /// Also seed this many mistakes into a copy of the tree, and expect one error for each
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    mistakes: usize,
+    /// Decides which mistakes, and where
+    #[arg(long, default_value_t = 1)]
+    seed: u64,
+    #[command(flatten)]
+    quern: quern::Choice,
+}
+
+pub fn run(args: &Args) -> Result<()> {
+    let quern = args.quern.get()?;
+    let dir =
+        args.dir.canonicalize().with_context(|| format!("cannot open {}", args.dir.display()))?;
+    check(&quern, &dir, &args.sources)?;
+    verify_all(&quern, &dir, &args.sources)?;
+    manifest::compare(&quern, &dir)?;
+    if args.mistakes > 0 {
+        seeding::run(&quern, &dir, args)?;
+    }
+    Ok(())
+}
+
+/// Prints some of the faults, and fails if there are any.
+fn require_none(faults: &[String], what: &str) -> Result<()> {
+    faults.iter().take(SHOWN).for_each(|fault| println!("  {fault}"));
+    ensure!(faults.is_empty(), "{} {what}", faults.len());
+    Ok(())
+}
+
+fn check(quern: &Quern, dir: &Path, sources: &[PathBuf]) -> Result<()> {
+    let (errors, warnings): (Vec<_>, Vec<_>) =
+        quern.check(dir, sources)?.into_iter().partition(|found| found.is_error());
+    println!("check: {} errors, {} warnings", errors.len(), warnings.len());
+    let mut counts = BTreeMap::<&str, usize>::new();
+    warnings.iter().for_each(|warning| *counts.entry(&warning.code).or_default() += 1);
+    counts.iter().for_each(|(code, count)| println!("  {count:>6} {code}"));
+    require_none(
+        &errors.iter().map(ToString::to_string).collect::<Vec<_>>(),
+        "errors in shipped code",
+    )
+}
+
+struct Classes(HashMap<ClassRef, Arc<ClassDecl>>);
+
+impl Declarations for Classes {
+    fn declaration(&self, class: ClassRef) -> Option<&Arc<ClassDecl>> {
+        self.0.get(&class)
+    }
+}
+
+/// The dependencies are built too, since the verifier needs their declarations.
+fn verify_all(quern: &Quern, dir: &Path, sources: &[PathBuf]) -> Result<()> {
+    let out = tempfile::tempdir()?;
+    quern::output(
+        quern
+            .command("build --message-format short", dir)
+            .args(sources)
+            .arg("--out")
+            .arg(out.path()),
+    )?;
+    let mut classes = Vec::new();
+    for path in tree::files(out.path(), &["qpk"]) {
+        classes.extend(
+            Package::from_bytes(&fs::read(&path)?)
+                .with_context(|| path.display().to_string())?
+                .classes,
+        );
+    }
+    let declarations = Classes(
+        classes.iter().map(|class| (class.declaration.name, class.declaration.clone())).collect(),
+    );
+    let (mut count, mut faults) = (0, Vec::new());
+    for class in &classes {
+        for (name, Body { code, .. }) in &class.bodies {
+            count += 1;
+            if let Err(error) = verify::verify(&declarations, &class.declaration, *name, code) {
+                faults.push(format!("{}.{name}: {error}", class.declaration.name));
+            }
+        }
+    }
+    println!("verifier: {} of {count} bodies pass", count - faults.len());
+    require_none(&faults, "bodies fail the verifier")
+}

@@ -1,0 +1,24 @@
+//! `cargo xtask`: the chores that need a real game's sources, or a quiet machine.
+
+mod bench;
+mod corpus;
+mod quern;
+mod tree;
+
+use clap::Parser;
+
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Hold quern to a tree of shipped code: no errors, verified bytecode, Epic's class tree
+    Corpus(corpus::Args),
+    /// Measure the compiler against its targets
+    Bench(bench::Args),
+}
+
+fn main() -> anyhow::Result<()> {
+    match Task::parse() {
+        Task::Corpus(args) => corpus::run(&args),
+        Task::Bench(args) => bench::run(&args),
+    }
+}
