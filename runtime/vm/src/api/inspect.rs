@@ -1,0 +1,145 @@
+//! Looking at frames and functions.
+
+use quern_bytecode::{FunctionRef, Type};
+use quern_text::{Ident, Name};
+
+use super::data::Transfer;
+use crate::execute::frame::SELF;
+use crate::lower::Register;
+use crate::lower::op::{Event, Op};
+use crate::memory::{Instance, Ptr};
+use crate::{FaultKind, FunctionId, Object, Outcome, Value, Vm};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Frame {
+    pub function: FunctionId,
+    pub this: Object,
+    pub line: u32,
+}
+
+#[derive(Clone, Debug)]
+pub struct Variable {
+    pub name: Ident,
+    pub ty: Type,
+    pub value: Value,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    Uncompiled,
+    Bytecode,
+    Profiled,
+    Native,
+}
+
+#[derive(Clone, Debug)]
+pub struct FunctionInfo {
+    pub id: FunctionId,
+    pub name: FunctionRef,
+    pub file: Option<Ident>,
+    pub form: Form,
+    /// The instructions of its bytecode.
+    pub size: usize,
+    /// Those made while it was observed.
+    pub calls: Option<u64>,
+    /// Where its statements start, in order. Known only in the profiled form.
+    pub lines: Vec<u32>,
+}
+
+impl Vm {
+    /// The running calls, innermost first.
+    #[doc(hidden)]
+    pub fn frames(&self) -> Vec<Frame> {
+        let describe = |(step, frame): (&crate::lower::Step, Ptr)| {
+            // SAFETY: every frame has its `self` there.
+            let this = unsafe { frame.at(SELF).get::<Instance>() }.handle();
+            Frame { function: step.code().function.id, this, line: step.line }
+        };
+        self.stack().map(describe).collect()
+    }
+
+    /// The parameters and locals of one of [`Vm::frames`], if its function is observed.
+    #[doc(hidden)]
+    pub fn variables(&self, frame: usize) -> Vec<Variable> {
+        let describe = |(register, address): (Register, Ptr)| {
+            // SAFETY: the register has this layout.
+            let value = unsafe { Value::read(self, register.layout, address) }.ok()?;
+            Some(Variable { name: register.name?, ty: register.layout.ty, value })
+        };
+        self.registers(frame).filter_map(describe).collect()
+    }
+
+    #[doc(hidden)]
+    pub fn set_variable(&mut self, frame: usize, name: Name, value: Value) -> Outcome {
+        let found = self.registers(frame).find(|(it, _)| it.name.is_some_and(|it| it.name == name));
+        let missing =
+            || self.fault(FaultKind::Usage, format!("the frame has no variable {name:?}"));
+        let (register, address) = found.ok_or_else(missing)?;
+        // SAFETY: the register has this layout.
+        unsafe { value.write(self, register.layout, address) }
+    }
+
+    /// Other forms of a function may keep its variables in machine registers.
+    fn registers(&self, frame: usize) -> impl Iterator<Item = (Register, Ptr)> + use<> {
+        let found = self.stack().nth(frame).filter(|(step, _)| step.code().observed);
+        found.into_iter().flat_map(|(step, frame)| {
+            let named = step.code().get().frame.registers.iter().filter(|it| it.name.is_some());
+            named.map(move |&register| {
+                let slot = frame.at(register.slot);
+                // SAFETY: the slot of an `out` parameter holds an address.
+                (register, if register.by_reference { unsafe { slot.get() } } else { slot })
+            })
+        })
+    }
+
+    /// Every function that a call or linked code has named so far.
+    #[doc(hidden)]
+    pub fn functions(&self) -> Vec<FunctionInfo> {
+        self.program.functions.iter().map(|function| self.function_info(function.id)).collect()
+    }
+
+    #[doc(hidden)]
+    pub fn function_info(&self, id: FunctionId) -> FunctionInfo {
+        let function = self.function(id);
+        let code = function.linked.get().map(|code| code.get());
+        let has_loop_code =
+            code.is_some_and(|it| it.loop_entries.borrow().iter().any(|it| it.1.is_some()));
+        let form = match code {
+            None => Form::Uncompiled,
+            Some(code) if code.observed => Form::Profiled,
+            Some(_) if has_loop_code || function.machine_code.get().is_some() => Form::Native,
+            Some(_) => Form::Bytecode,
+        };
+        let steps = code.into_iter().flat_map(|code| &code.steps);
+        let statements = steps.filter(|step| matches!(step.op, Op::Observe(Event::Statement(_))));
+        let mut lines: Vec<u32> = statements.map(|step| step.line).collect();
+        lines.sort_unstable();
+        lines.dedup();
+        let (file, size) = code.map_or((None, 0), |code| (code.file, code.size));
+        FunctionInfo {
+            id,
+            name: function.name,
+            file,
+            form,
+            size,
+            calls: function.calls.get(),
+            lines,
+        }
+    }
+
+    /// What a local variable of this type starts as.
+    #[doc(hidden)]
+    pub fn initial_value(&mut self, ty: Type) -> Outcome<Value> {
+        let layout = self.layout(ty)?;
+        let mut zero = crate::memory::layout::Loose::zero(&layout);
+        let bytes = self.initial_bytes(layout)?.unwrap_or(zero.address());
+        // SAFETY: either has this layout.
+        unsafe { Value::read(self, layout, bytes) }
+    }
+
+    /// The name of a variable.
+    #[doc(hidden)]
+    pub fn field_name(&self, field: crate::Field) -> Option<Ident> {
+        self.program.fields.get(field.0 as usize).map(|&(class, index)| class.fields[index].name)
+    }
+}

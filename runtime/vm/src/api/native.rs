@@ -1,0 +1,266 @@
+//! Functions that scripts declare `native` and Rust provides.
+
+use std::rc::Rc;
+
+use quern_text::Name;
+
+use super::data::Bytes;
+use crate::execute::frame::SELF;
+use crate::link::{Function, Signature};
+use crate::memory::{Instance, Layout, Ptr, Ref};
+use crate::{Data, FaultKind, Object, Outcome, Plain, Vm, natives, states};
+
+/// The Rust side of a native function.
+#[derive(Clone)]
+pub struct Native(pub(crate) Kind);
+
+#[derive(Clone)]
+pub(crate) enum Kind {
+    Pure(Pure),
+    General(Rc<dyn Fn(&mut NativeCall) -> Outcome>),
+}
+
+#[derive(Clone, Copy)]
+pub struct Pure {
+    pub(crate) code: PureCode,
+    pub(crate) arity: usize,
+    suits: fn(&Signature) -> bool,
+}
+
+/// Takes the address of the result and those of the arguments, null for any that is left out.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub struct PureCode(unsafe extern "C" fn(Ptr, Ptr, Ptr, Ptr, Ptr, Ptr));
+
+#[derive(Clone)]
+pub enum Binding {
+    Found(Native),
+    Missing,
+}
+
+impl Native {
+    /// A native that can use the VM: for objects, `out` parameters, iterators and latent functions.
+    pub fn new(code: impl Fn(&mut NativeCall) -> Outcome + 'static) -> Native {
+        Native(Kind::General(Rc::new(code)))
+    }
+
+    /// A native that only computes, which is called without a frame.
+    ///
+    /// `code` captures nothing and takes up to five [`Plain`] parameters. An `Option` is `None`
+    /// if the argument is left out. The declaration may have more parameters.
+    pub fn pure<Parameters>(code: impl PureFunction<Parameters>) -> Native {
+        Native(Kind::Pure(code.describe()))
+    }
+}
+
+impl PureCode {
+    pub fn address(self) -> usize {
+        self.0 as usize
+    }
+
+    #[inline(always)]
+    pub(crate) unsafe fn call(self, to: Ptr, [a, b, c, d, e]: [Ptr; 5]) {
+        self.0(to, a, b, c, d, e);
+    }
+}
+
+pub trait PureFunction<Parameters> {
+    fn describe(self) -> Pure;
+}
+
+pub trait Parameter {
+    fn accepts(layout: &Layout) -> bool;
+    /// `from` is null, or the address of a value that it accepts.
+    unsafe fn receive(from: Ptr) -> Self;
+}
+
+impl<T: Plain> Parameter for T {
+    fn accepts(layout: &Layout) -> bool {
+        T::suits(layout)
+    }
+
+    #[inline(always)]
+    unsafe fn receive(from: Ptr) -> T {
+        /// As large as any struct that a `Plain` type suits.
+        static ZEROS: [u64; 8] = [0; 8];
+        T::load(if from.is_null() { Ptr::to(&ZEROS) } else { from })
+    }
+}
+
+impl<T: Plain> Parameter for Option<T> {
+    fn accepts(layout: &Layout) -> bool {
+        T::suits(layout)
+    }
+
+    #[inline(always)]
+    unsafe fn receive(from: Ptr) -> Option<T> {
+        (!from.is_null()).then(|| T::load(from))
+    }
+}
+
+macro_rules! pure_function {
+    ($arity:literal: $($ty:ident $index:literal),*) => {
+        impl<F, R: Plain, $($ty: Parameter),*> PureFunction<($($ty,)*)> for F
+        where
+            F: Fn($($ty),*) -> R + Copy + 'static,
+        {
+            fn describe(self) -> Pure {
+                unsafe extern "C" fn code<F: Fn($($ty),*) -> R, R: Bytes, $($ty: Parameter),*>(
+                    to: Ptr, a: Ptr, b: Ptr, c: Ptr, d: Ptr, e: Ptr,
+                ) {
+                    // The function has no bytes, and `describe` was given one that can be copied.
+                    let function = std::ptr::NonNull::<F>::dangling().as_ref();
+                    let _arguments = [a, b, c, d, e];
+                    function($($ty::receive(_arguments[$index])),*).store(to);
+                }
+                const { assert!(size_of::<F>() == 0, "a pure native captures nothing") };
+                let suits = |signature: &Signature| {
+                    signature.result.is_some_and(|result| R::suits(&result))
+                        && signature.parameters.iter().all(|it| !it.by_reference)
+                        $(&& signature.parameters.get($index).is_some_and(|it| $ty::accepts(&it.layout)))*
+                };
+                Pure { code: PureCode(code::<F, R, $($ty),*>), arity: $arity, suits }
+            }
+        }
+    };
+}
+
+pure_function!(0:);
+pure_function!(1: A 0);
+pure_function!(2: A 0, B 1);
+pure_function!(3: A 0, B 1, C 2);
+pure_function!(4: A 0, B 1, C 2, D 3);
+pure_function!(5: A 0, B 1, C 2, D 3, E 4);
+
+/// One call of a native. Parameters are numbered from 0.
+pub struct NativeCall<'a> {
+    pub vm: &'a mut Vm,
+    function: Ref<Function>,
+    frame: Ptr,
+    result: Ptr,
+    omitted: u64,
+}
+
+impl NativeCall<'_> {
+    /// The object, or the class if the function is static.
+    pub fn this(&self) -> Object {
+        self.instance().handle()
+    }
+
+    #[inline]
+    pub(crate) fn instance(&self) -> Instance {
+        // SAFETY: every frame has its `self` there.
+        unsafe { self.frame.at(SELF).get() }
+    }
+
+    /// Whether there is such a parameter, and the caller or a default gave it a value.
+    #[inline]
+    pub fn given(&self, index: usize) -> bool {
+        index < self.function.signature.parameters.len() && self.omitted >> index & 1 == 0
+    }
+
+    #[inline]
+    pub fn get<T: Data>(&self, index: usize) -> Outcome<T> {
+        let (layout, address) = self.parameter(index)?;
+        // SAFETY: the parameter has this layout.
+        unsafe { T::read(self.vm, layout, address) }
+    }
+
+    /// Writes an `out` parameter.
+    pub fn set(&mut self, index: usize, value: impl Data) -> Outcome {
+        let (layout, address) = self.parameter(index)?;
+        // SAFETY: the parameter has this layout, and the caller has pinned what it refers to.
+        unsafe { value.write(self.vm, layout, address) }
+    }
+
+    /// Sets the result, which is zero otherwise. An iterator gives a `Vec` of objects.
+    pub fn give(&mut self, value: impl Data) -> Outcome {
+        match self.function.signature.result {
+            // SAFETY: the frame has a variable of this layout for the result.
+            Some(layout) => unsafe { value.write(self.vm, layout, self.result) },
+            None => Err(self.vm.fault(FaultKind::Usage, "the function has no result")),
+        }
+    }
+
+    #[inline]
+    fn parameter(&self, index: usize) -> Outcome<(Ref<Layout>, Ptr)> {
+        let Some(parameter) = self.function.signature.parameters.get(index) else {
+            return Err(self.vm.fault(FaultKind::Usage, "the function has too few parameters"));
+        };
+        let slot = self.frame.at(parameter.offset);
+        // SAFETY: the slot of an `out` parameter holds an address.
+        Ok((parameter.layout, if parameter.by_reference { unsafe { slot.get() } } else { slot }))
+    }
+}
+
+impl Vm {
+    /// Provides a native function, in the place of any built-in one. Do so before it is called.
+    pub fn register(&mut self, class: &str, function: &str, native: Native) {
+        self.program.natives.insert((Name::new(class), Name::new(function)), native);
+    }
+
+    pub(crate) fn bind_native(&mut self, function: Ref<Function>) -> Outcome<Binding> {
+        let (class, name) = (function.name.class.name, function.name.name);
+        let is_named = |entry: &&(&str, &str, _)| {
+            entry.1.eq_ignore_ascii_case(name.as_str())
+                && entry.0.eq_ignore_ascii_case(class.as_str())
+        };
+        let found = (self.program.natives.get(&(class.name, name.name)).cloned())
+            .or_else(|| {
+                states::natives::NATIVES.iter().find(is_named).map(|entry| Native::new(entry.2))
+            })
+            .or_else(|| {
+                natives::find(
+                    &class.as_str().to_ascii_lowercase(),
+                    &name.as_str().to_ascii_lowercase(),
+                )
+            });
+        match found {
+            Some(Native(Kind::Pure(pure))) if !(pure.suits)(&function.signature) => {
+                Err(self
+                    .link_fault(format!("{} is not declared as its native needs", function.name)))
+            }
+            found => Ok(found.map_or(Binding::Missing, Binding::Found)),
+        }
+    }
+
+    /// `frame` must be the function's, with a variable for any result in the slot `result`.
+    #[inline]
+    pub(crate) unsafe fn run_native(
+        &mut self,
+        binding: &Binding,
+        function: Ref<Function>,
+        frame: Ptr,
+        result: u32,
+        omitted: u64,
+    ) -> Outcome {
+        let held = self.held.len();
+        let mut call = NativeCall { vm: self, function, frame, result: frame.at(result), omitted };
+        let outcome = match binding {
+            Binding::Found(Native(Kind::General(code))) => code(&mut call),
+            Binding::Found(Native(Kind::Pure(pure))) => {
+                let parameters = &function.signature.parameters;
+                let address = |index| {
+                    if call.given(index) { frame.at(parameters[index].offset) } else { Ptr::NULL }
+                };
+                pure.code.call(call.result, std::array::from_fn(address));
+                self.check_memory(0)
+            }
+            Binding::Missing => self.lacks_native(function),
+        };
+        self.held.truncate(held);
+        self.deferred_fault.take().map_or(outcome, Err)
+    }
+
+    #[cold]
+    fn lacks_native(&mut self, function: Ref<Function>) -> Outcome {
+        let problem = || format!("The native function {} is not implemented", function.name);
+        if self.options.strict_natives {
+            Err(self.fault(FaultKind::MissingNative, problem()))
+        } else if self.missed_natives.insert(function.id) {
+            self.warn_now(problem() + "; it gives zero")
+        } else {
+            Ok(())
+        }
+    }
+}

@@ -1,0 +1,189 @@
+//! The operations on whole dynamic arrays.
+
+use super::places::Access;
+use crate::lower::Step;
+use crate::lower::op::{ArrayAction, Label, Place, Source};
+use crate::memory::layout::Loose;
+use crate::memory::{Array, Kind, Layout, Ptr, Ref};
+use crate::{Outcome, Vm};
+
+impl Vm {
+    pub(super) unsafe fn perform_on_array(
+        &mut self,
+        step: &Step,
+        frame: Ptr,
+        place: &Place,
+        element: Ref<Layout>,
+        action: &ArrayAction,
+    ) -> Outcome {
+        let int = |source: &Source| step.address(source, frame).get::<i32>();
+        let mut item = match action {
+            ArrayAction::SetLength(count)
+            | ArrayAction::Grow { count, .. }
+            | ArrayAction::Insert { count, .. } => {
+                self.collect_if_short_of(element.times(int(count).max(0) as u32));
+                None
+            }
+            // Copied first: the value may hold the very array.
+            ArrayAction::AddItem { value, .. }
+            | ArrayAction::InsertItem { value, .. }
+            | ArrayAction::RemoveItem(value) => {
+                Some(Loose::copy(&element, step.address(value, frame)))
+            }
+            ArrayAction::Remove { .. } | ArrayAction::Find { .. } => None,
+        };
+        let reads = matches!(action, ArrayAction::Find { .. });
+        let found =
+            self.locate(step, frame, place, if reads { Access::Read } else { Access::Write })?;
+        let Some(array) = found.map(|found| found.edit::<Array>()) else {
+            if let ArrayAction::Grow { to, .. }
+            | ArrayAction::AddItem { to, .. }
+            | ArrayAction::Find { to, .. } = action
+            {
+                frame.at(*to).set(0i32);
+            }
+            return Ok(());
+        };
+        let (name, length) = (place.name, array.length as i32);
+        match action {
+            ArrayAction::SetLength(wanted) => match int(wanted) {
+                wanted @ ..0 => self.warn_of_bounds(name, wanted, array.length)?,
+                wanted if wanted < length => array.remove(wanted as u32, (length - wanted) as u32),
+                wanted => self.insert_blanks(array, element, name, length, wanted - length)?,
+            },
+            ArrayAction::Grow { to, count } => {
+                self.insert_blanks(array, element, name, length, int(count))?;
+                frame.at(*to).set(length);
+            }
+            ArrayAction::Insert { index, count } => {
+                self.insert_blanks(array, element, name, int(index), int(count))?;
+            }
+            ArrayAction::Remove { index, count } => {
+                // A range that reaches outside is cut to the array.
+                let (index, end) = (int(index), int(index).saturating_add(int(count)));
+                let start = index.clamp(0, length);
+                let stop = end.clamp(start, length);
+                array.remove(start as u32, (stop - start) as u32);
+                if (start, stop) != (index, end) && end != index {
+                    self.warn_of_bounds(
+                        name,
+                        if start == index { end - 1 } else { index },
+                        length as u32,
+                    )?;
+                }
+            }
+            ArrayAction::AddItem { to, .. } => {
+                self.insert_item(array, element, array.length, item)?;
+                frame.at(*to).set(length);
+            }
+            ArrayAction::InsertItem { index, .. } => match int(index) {
+                index if index as u32 > array.length => {
+                    self.warn_of_bounds(name, index, array.length)?
+                }
+                index => self.insert_item(array, element, index as u32, item)?,
+            },
+            ArrayAction::RemoveItem(_) => {
+                if let Some(item) = &mut item {
+                    self.remove_equal(array, element, item.address())?;
+                }
+            }
+            ArrayAction::Find { to, value, offset, layout } => {
+                let index = find(array, &element, *offset, layout, step.address(value, frame));
+                frame.at(*to).set(index.map_or(-1, |index| index as i32));
+            }
+        }
+        Ok(())
+    }
+
+    /// Lets an array be written and have `length` elements, within the memory limit.
+    #[inline]
+    pub(crate) unsafe fn make_room(
+        &mut self,
+        array: &mut Array,
+        element: Ref<Layout>,
+        length: u64,
+    ) -> Outcome {
+        if length > Array::MAX_LENGTH.into() {
+            return Err(self.out_of_memory());
+        }
+        if !array.has_room_for(length as u32) {
+            let kept = if array.is_shared() { 0 } else { array.length };
+            self.check_memory(element.times((length as u32).saturating_sub(kept)))?;
+            array.reserve(element, length as u32);
+        }
+        Ok(())
+    }
+
+    unsafe fn insert_blanks(
+        &mut self,
+        array: &mut Array,
+        element: Ref<Layout>,
+        name: Label,
+        index: i32,
+        count: i32,
+    ) -> Outcome {
+        if index as u32 > array.length || count < 0 {
+            return self.warn_of_bounds(name, if count < 0 { count } else { index }, array.length);
+        }
+        if count > 0 {
+            self.make_room(array, element, u64::from(array.length) + count as u64)?;
+            array.insert(element, index as u32, count as u32);
+        }
+        Ok(())
+    }
+
+    pub(crate) unsafe fn insert_item(
+        &mut self,
+        array: &mut Array,
+        element: Ref<Layout>,
+        index: u32,
+        item: Option<Loose>,
+    ) -> Outcome {
+        if let Some(item) = item {
+            self.make_room(array, element, u64::from(array.length) + 1)?;
+            item.put(array.open(element, index, 1));
+        }
+        Ok(())
+    }
+
+    pub(crate) unsafe fn remove_equal(
+        &mut self,
+        array: &mut Array,
+        element: Ref<Layout>,
+        value: Ptr,
+    ) -> Outcome {
+        let Some(first) = find(array, &element, 0, &element, value) else { return Ok(()) };
+        self.make_room(array, element, array.length.into())?;
+        // The elements that stay change places with those that go, which end up last.
+        let mut kept = first as u32;
+        for index in kept + 1..array.length {
+            let candidate = array.element(&element, index);
+            if !element.equal(candidate, value) {
+                std::ptr::swap_nonoverlapping(
+                    array.element(&element, kept).0,
+                    candidate.0,
+                    element.size as usize,
+                );
+                kept += 1;
+            }
+        }
+        array.remove(kept, array.length - kept);
+        Ok(())
+    }
+}
+
+/// The first element whose part at `offset`, of `layout`, equals `value`.
+unsafe fn find(
+    array: &Array,
+    element: &Layout,
+    offset: u32,
+    layout: &Layout,
+    value: Ptr,
+) -> Option<usize> {
+    let mut parts = (0..array.length).map(|index| array.element(element, index).at(offset));
+    match layout.kind {
+        Kind::Int => parts.position(|part| part.get::<i32>() == value.get()),
+        Kind::Object(_) | Kind::Class(_) => parts.position(|part| part.get::<Ptr>() == value.get()),
+        _ => parts.position(|part| layout.equal(part, value)),
+    }
+}

@@ -1,0 +1,212 @@
+//! Calls that take the slow way: from Rust, for the first time, between tiers, or on `none`.
+
+use smallvec::SmallVec;
+
+use super::frame::*;
+use crate::link::Function;
+use crate::lower::op::{Call, Callee, Op};
+use crate::lower::{Linked, Step};
+use crate::memory::layout::Delegate;
+use crate::memory::{Instance, Layout, Ptr, Ref, deeper};
+use crate::{FaultKind, Outcome, Vm};
+
+/// A function and its `self`.
+type Callable = Option<(Ref<Function>, Instance)>;
+
+pub(super) unsafe fn take_result(step: &Step, frame: Ptr, callee: Ptr) {
+    if let Op::Call(Call { result: Some((to, scalar)), .. }) = step.op {
+        scalar.copy(frame.at(to), callee.at(SCALAR_RESULT));
+    }
+}
+
+impl Vm {
+    pub(super) unsafe fn perform_call(
+        &mut self,
+        step: &'static Step,
+        frame: Ptr,
+        call: &Call,
+    ) -> Outcome {
+        let (callee, signature) = (frame.at(step.code().frame.size), &call.function.signature);
+        let found = self.resolve(step, frame, call);
+        if let Ok(Some((function, this))) = found {
+            callee.at(CALLER).set(Caller::waiting(step));
+            callee.at(DEPTH).set(frame.at(DEPTH).get::<i32>() - 1);
+            callee.at(SELF).set(this);
+            self.run_function(function, callee)?;
+        } else {
+            signature.parts.release(callee);
+            found?;
+            let size = signature.result.map_or(0, |layout| layout.size);
+            callee.at(signature.result_offset).clear(size as usize);
+        }
+        take_result(step, frame, callee);
+        Ok(())
+    }
+
+    unsafe fn resolve(&mut self, step: &Step, frame: Ptr, call: &Call) -> Outcome<Callable> {
+        if let Callee::Delegate(value) = &call.callee
+            && let bound @ Some(_) = self.delegate_target(step.address(value, frame).get())?
+        {
+            return Ok(bound);
+        }
+        let Some(receiver) = step.address(&call.receiver, frame).get::<Option<Instance>>() else {
+            if !matches!(call.callee, Callee::Delegate(_)) {
+                self.warn_of_none(call.through)?;
+            }
+            return Ok(None);
+        };
+        let this = if call.to_class { receiver.class().object() } else { receiver };
+        let table = match call.callee {
+            Callee::Exact | Callee::Delegate(_) => return Ok(Some((call.function, this))),
+            Callee::Virtual | Callee::Interface => this.table.get(),
+            Callee::Static => this.as_class().expect("the receiver is typed as a class").table(),
+            Callee::Global => this.class().table(),
+        };
+        Ok(Some((self.dispatch(table, call.function)?, this)))
+    }
+
+    /// What a delegate runs now: as in Unreal, that depends on its object's state.
+    pub(super) fn delegate_target(&mut self, delegate: Delegate) -> Outcome<Callable> {
+        let Delegate { object: Some(this), function: Some(function) } = delegate else {
+            return Ok(None);
+        };
+        if function.delegate_slot == Function::NO_SLOT {
+            return Ok(Some((function, this)));
+        }
+        Ok(Some((self.dispatch(this.table.get(), function)?, this)))
+    }
+
+    /// Runs a function on a frame that has its header and arguments. `top` must be the caller.
+    pub(crate) unsafe fn run_function(&mut self, function: Ref<Function>, frame: Ptr) -> Outcome {
+        let caller = self.top;
+        let linked =
+            self.admit(function, frame).inspect_err(|_| function.signature.parts.release(frame))?;
+        deeper(|| match function.machine_code.get() {
+            Some(code) => self.run_machine_code(code, function, frame),
+            None => self.interpret(&linked.get().steps[0], frame),
+        })?;
+        self.top = caller;
+        Ok(())
+    }
+
+    /// Checks the limits, and brings the function into the form that it is due.
+    unsafe fn admit(&mut self, function: Ref<Function>, frame: Ptr) -> Outcome<Ref<Linked>> {
+        let depth = frame.at(DEPTH).get::<i32>();
+        if depth < 0 {
+            let limit = self.options.recursion_limit;
+            let problem = format!("Infinite script recursion ({limit} calls) at {}", function.name);
+            return Err(self.fault(FaultKind::Recursion, problem));
+        }
+        let is_first_call = function.linked.get().is_none();
+        let linked = self.linked(function)?;
+        let is_large = linked.frame.extent > SMALL_FRAME;
+        if is_large {
+            self.check_stack(frame, linked.frame.extent, depth)?;
+        }
+        function.heat.set(function.heat.get() - 1);
+        if function.heat.get() < 0 {
+            self.check_time()?;
+            self.warm_by_calls(linked, is_first_call);
+        }
+        Ok(linked)
+    }
+
+    fn check_stack(&self, frame: Ptr, size: u32, depth: i32) -> Outcome {
+        let reserved = (depth as usize + 2) * SMALL_FRAME as usize;
+        if frame.at(size).plus(reserved).0 <= self.frames_block.end().0 {
+            return Ok(());
+        }
+        Err(self.fault(FaultKind::Recursion, "Infinite script recursion: the script stack is full"))
+    }
+
+    /// Calls a function from Rust. `this` must be an instance of its class, or if it is static a
+    /// class that extends that.
+    ///
+    /// `pass` assigns each argument, or leaves it out by giving false. `finish` gets the addresses
+    /// of the result and of the `out` arguments.
+    #[inline]
+    pub(crate) unsafe fn enter<T>(
+        &mut self,
+        function: Ref<Function>,
+        this: Instance,
+        mut pass: impl FnMut(&mut Vm, usize, Ptr) -> Outcome<bool>,
+        finish: impl FnOnce(&mut Vm, Ptr, &[(Ptr, Ref<Layout>)]) -> Outcome<T>,
+    ) -> Outcome<T> {
+        let signature = &function.get().signature;
+        let references = signature.parameters.iter().filter(|parameter| parameter.by_reference);
+        let room = references.clone().map(|it| it.layout.size.next_multiple_of(8)).sum::<u32>();
+        if self.top.step.is_none() {
+            self.reset_loop_count();
+        }
+        let (mut free, depth) = self.room_for_call(room + signature.end)?;
+        let frame = free.at(room);
+        free.clear((room + signature.end) as usize);
+        let mut call = HostCall { outer: self.top, omitted: 0, variables: SmallVec::new() };
+        let passed = signature.parameters.iter().enumerate().try_for_each(|(index, parameter)| {
+            let mut to = frame.at(parameter.offset);
+            if parameter.by_reference {
+                to.set(free);
+                call.variables.push((free, parameter.layout));
+                (to, free) = (free, free.at(parameter.layout.size.next_multiple_of(8)));
+            }
+            if let Some(initial) = self.initial_bytes(parameter.layout)? {
+                parameter.layout.assign(to, initial);
+            }
+            call.omitted |= u64::from(!pass(self, index, to)?) << index;
+            Ok(())
+        });
+        let outcome = passed
+            .inspect_err(|_| signature.parts.release(frame))
+            .and_then(|()| {
+                self.hosting(&call, frame, depth, this, |vm| vm.run_function(function, frame))
+            })
+            .and_then(|()| {
+                let result = frame.at(signature.result_offset);
+                let finished = finish(self, result, &call.variables);
+                signature.result.into_iter().for_each(|layout| layout.parts.release(result));
+                finished
+            });
+        call.variables.iter().for_each(|(variable, layout)| layout.parts.release(*variable));
+        outcome
+    }
+
+    /// Where `size` bytes for a call from Rust can go, and the depth that is left to it.
+    #[inline]
+    pub(crate) unsafe fn room_for_call(&self, size: u32) -> Outcome<(Ptr, i32)> {
+        let (free, depth) = match self.top {
+            Position { step: Some(step), frame } => {
+                (frame.at(step.code().frame.extent), frame.at(DEPTH).get::<i32>() - 1)
+            }
+            Position { step: None, .. } => {
+                (self.frames_block.start(), self.options.recursion_limit as i32 - 1)
+            }
+        };
+        self.check_stack(free, size, depth.max(0))?;
+        Ok((free, depth))
+    }
+
+    /// Gives a frame its header and runs it, cleaning up after a fault.
+    #[inline]
+    pub(crate) unsafe fn hosting(
+        &mut self,
+        call: &HostCall,
+        frame: Ptr,
+        depth: i32,
+        this: Instance,
+        run: impl FnOnce(&mut Vm) -> Outcome,
+    ) -> Outcome {
+        frame.at(CALLER).set(Caller::host(call));
+        frame.at(DEPTH).set(depth);
+        frame.at(SELF).set(this);
+        let (pins, watched) = (self.pins.len(), self.observation.watched.len());
+        let mut outcome = run(self);
+        if let Err(fault) = &mut outcome {
+            self.report_fault(fault);
+            self.unwind(frame);
+            self.pins.truncate(pins);
+            self.observation.watched.truncate(watched);
+        }
+        self.top = call.outer;
+        outcome
+    }
+}

@@ -1,0 +1,99 @@
+//! The limits on loops, time and memory, and when garbage is collected.
+
+use std::time::Instant;
+
+use super::Pin;
+use crate::memory;
+use crate::{Fault, FaultKind, Outcome, Vm};
+
+/// Loop rounds are handed out this many at a time. Between lots the VM looks at the clock and at
+/// where the time goes.
+pub const ROUNDS_PER_LOT: i64 = 1000;
+
+impl Vm {
+    /// Lets scripts run as many loop rounds again as [`Options::loop_limit`](crate::Options) allows.
+    pub fn reset_loop_count(&mut self) {
+        // What is left of a lot stays, or many short calls would never finish one.
+        let allowed = self.options.loop_limit.unwrap_or(u64::MAX);
+        self.rounds = self.rounds.clamp(0, allowed.min(ROUNDS_PER_LOT as u64) as i64);
+        self.rounds_in_reserve = allowed - self.rounds as u64;
+    }
+
+    /// Counts a backward jump. True if that used up a lot.
+    #[inline]
+    pub(crate) fn count_round(&mut self) -> Outcome<bool> {
+        self.rounds -= 1;
+        if self.rounds >= 0 { Ok(false) } else { self.next_lot().map(|()| true) }
+    }
+
+    #[cold]
+    pub(crate) fn next_lot(&mut self) -> Outcome {
+        let lot = self.rounds_in_reserve.min(ROUNDS_PER_LOT as u64);
+        if lot == 0 {
+            let limit = self.options.loop_limit.unwrap_or(u64::MAX);
+            let problem = format!("Runaway loop detected (over {limit} iterations)");
+            return Err(self.fault(FaultKind::RunawayLoop, problem));
+        }
+        self.rounds_in_reserve -= lot;
+        self.rounds = lot as i64 - 1;
+        self.check_time()
+    }
+
+    pub(crate) fn check_time(&self) -> Outcome {
+        match self.deadline.zip(self.options.time_limit) {
+            Some((deadline, limit)) if Instant::now() > deadline => {
+                Err(self
+                    .fault(FaultKind::Timeout, format!("The time limit of {limit:?} has passed")))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Faults unless `more` bytes would still be within the memory limit.
+    #[inline]
+    pub(crate) fn check_memory(&self, more: usize) -> Outcome {
+        if self.is_short_of(more) { Err(self.out_of_memory()) } else { Ok(()) }
+    }
+
+    #[inline]
+    fn is_short_of(&self, bytes: usize) -> bool {
+        memory::in_use().saturating_add(bytes) > self.memory_ceiling
+    }
+
+    #[cold]
+    pub(crate) fn out_of_memory(&self) -> Fault {
+        let limit = self.options.memory_limit as f64 / f64::from(1 << 20);
+        self.fault(FaultKind::Memory, format!("Out of memory: the limit for scripts is {limit} MB"))
+    }
+
+    #[inline]
+    pub(crate) fn collect_if_short_of(&mut self, bytes: usize) {
+        if self.is_short_of(bytes) || self.options.collect_always {
+            self.collect();
+        }
+    }
+
+    /// Frees the objects that nothing leads to any more.
+    pub fn collect(&mut self) {
+        if self.program.building > 0 {
+            return;
+        }
+        let mut marker = self.heap.start_collection();
+        for &object in self.program.permanent.iter().chain(&self.held) {
+            marker.object(Some(object));
+        }
+        self.world.trace(&mut |object| marker.object(self.heap.find(object)));
+        // SAFETY: every step that can collect leaves all its objects in frames, pins or `held`.
+        unsafe {
+            for pin in &self.pins {
+                match *pin {
+                    Pin::Object(object) => marker.object(Some(object)),
+                    Pin::Elements(elements) => marker.array(elements),
+                    Pin::Nothing => {}
+                }
+            }
+            self.mark_stack(&mut marker);
+            self.heap.finish_collection(marker, &self.program.classes, self.memory_ceiling);
+        }
+    }
+}

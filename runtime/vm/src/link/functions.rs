@@ -1,0 +1,259 @@
+//! Functions, and the move of each from one form to the next.
+
+use std::cell::{Cell, RefCell};
+
+use quern_bytecode::verify::{Entry, verify_entry};
+use quern_bytecode::{
+    Body, BodyRef, Element, FunctionDecl, FunctionFlags, FunctionRef, ParamFlags, Shape, Type,
+};
+use quern_text::Ident;
+
+use super::Class;
+use crate::execute::frame::ARGUMENTS;
+use crate::lower::{self, Linked};
+use crate::machine::{self, MachineCode};
+use crate::memory::{Layout, Parts, Ref};
+use crate::threaded::Instr;
+use crate::{FunctionId, Outcome, Vm};
+
+pub struct Function {
+    /// Where the interpreter starts it, while `heat` lasts.
+    pub entry: Cell<*const Instr>,
+    /// Where the interpreter writes the zeros that `entry` expects.
+    pub cleared: Cell<u32>,
+    /// The calls left before one takes the slow way in, which links, compiles and checks limits.
+    pub heat: Cell<i32>,
+    /// The slot through which a delegate finds its override, or [`Function::NO_SLOT`].
+    pub delegate_slot: u32,
+    /// What machine code calls: the function's own machine code, or the slow way in.
+    pub machine_entry: Cell<MachineCode>,
+    pub machine_code: Cell<Option<MachineCode>>,
+    /// About how many of its steps the interpreter has run.
+    pub warmth: Cell<u64>,
+    /// The native tier has declined it.
+    pub stays_interpreted: Cell<bool>,
+    /// Its place in every table; for an interface's function, in the tables' other list.
+    pub slot: u32,
+    pub id: FunctionId,
+    pub name: FunctionRef,
+    pub class: Ref<Class>,
+    pub declaration: FunctionDecl,
+    pub signature: Signature,
+    pub origin: RefCell<Origin>,
+    /// The form that a call runs now.
+    pub linked: Cell<Option<Ref<Linked>>>,
+    /// Counted only while it is observed.
+    pub calls: Cell<Option<u64>>,
+}
+
+/// Where a function's code comes from.
+#[derive(Clone)]
+pub enum Origin {
+    Declared,
+    StateCode,
+    Given(Body),
+    /// It stands in for a function that a state ignores.
+    Ignored,
+}
+
+/// Where a call's arguments and result lie in the callee's frame.
+pub struct Signature {
+    pub parameters: Vec<Parameter>,
+    pub result: Option<Ref<Layout>>,
+    /// Where a result that is no scalar is left.
+    pub result_offset: u32,
+    pub end: u32,
+    /// Of the arguments that are passed by value.
+    pub parts: Parts,
+}
+
+#[derive(Clone, Copy)]
+pub struct Parameter {
+    pub offset: u32,
+    pub layout: Ref<Layout>,
+    pub by_reference: bool,
+}
+
+impl Function {
+    pub const NO_SLOT: u32 = u32::MAX;
+    pub const MAX_PARAMETERS: usize = 64;
+
+    pub fn is(&self, flags: FunctionFlags) -> bool {
+        self.declaration.flags.intersects(flags)
+    }
+
+    pub fn is_state_code(&self) -> bool {
+        matches!(*self.origin.borrow(), Origin::StateCode)
+    }
+
+    /// Whether a call to it can have any effect.
+    pub fn does_something(&self) -> bool {
+        self.is(FunctionFlags::HAS_BODY | FunctionFlags::NATIVE)
+            || matches!(*self.origin.borrow(), Origin::Given(_))
+    }
+
+    /// Sends its next call the slow way in, to be linked afresh.
+    pub fn forget_code(&self) {
+        self.linked.set(None);
+        self.heat.set(0);
+        self.machine_code.set(None);
+        self.machine_entry.set(machine::enter_slowly);
+    }
+}
+
+impl Vm {
+    pub(crate) fn link_function(&mut self, name: FunctionRef) -> Outcome<Ref<Function>> {
+        let class = self.link_class(name.class)?;
+        let state = name.state.map(|state| state.name);
+        let found = self.own_function(class, state, name.name.name)?;
+        found.ok_or_else(|| self.link_fault(format!("there is no function {name}")))
+    }
+
+    /// The function that `class` itself declares, in the state if one is given.
+    pub(crate) fn own_function(
+        &mut self,
+        class: Ref<Class>,
+        state: Option<quern_text::Name>,
+        name: quern_text::Name,
+    ) -> Outcome<Option<Ref<Function>>> {
+        let declared = &class.get().declaration;
+        let (mut functions, mut first, mut state_name) = (&declared.functions, 0, None);
+        if let Some(state) = state {
+            let found = declared.states.iter().find(|it| {
+                first += std::mem::replace(&mut functions, &it.functions).len();
+                it.name.name == state
+            });
+            let Some(found) = found else { return Ok(None) };
+            state_name = Some(found.name);
+        }
+        let Some(index) = functions.iter().position(|it| it.name.name == name) else {
+            return Ok(None);
+        };
+        let kept = &class.get().functions[first + index];
+        if kept.get().is_none() {
+            let slot = if class.is_interface {
+                self.program.interface_functions += 1;
+                self.program.interface_functions - 1
+            } else {
+                class.first_slot + (first + index) as u32
+            };
+            let declaration = functions[index].clone();
+            let function =
+                self.new_function(class, state_name, declaration, slot, Origin::Declared)?;
+            kept.get_or_init(|| function);
+        }
+        Ok(kept.get().copied())
+    }
+
+    /// The labelled code of the class's state with this index, as a function.
+    pub(crate) fn state_code(&mut self, class: Ref<Class>, index: usize) -> Outcome<Ref<Function>> {
+        if let Some(&function) = class.state_code[index].get() {
+            return Ok(function);
+        }
+        let (name, flags) = (class.declaration.states[index].name, FunctionFlags::HAS_BODY);
+        let declaration = FunctionDecl { name, flags, params: Vec::new(), result: None };
+        let function =
+            self.new_function(class, None, declaration, Function::NO_SLOT, Origin::StateCode)?;
+        Ok(*class.state_code[index].get_or_init(|| function))
+    }
+
+    pub(crate) fn new_function(
+        &mut self,
+        class: Ref<Class>,
+        state: Option<Ident>,
+        declaration: FunctionDecl,
+        slot: u32,
+        origin: Origin,
+    ) -> Outcome<Ref<Function>> {
+        let fixed = FunctionFlags::STATIC | FunctionFlags::FINAL | FunctionFlags::PRIVATE;
+        let is_fixed = declaration.flags.intersects(fixed) || class.is_interface;
+        let function = Function {
+            entry: Cell::new(std::ptr::null()),
+            cleared: Cell::new(0),
+            heat: Cell::new(0),
+            delegate_slot: if is_fixed { Function::NO_SLOT } else { slot },
+            machine_entry: Cell::new(machine::enter_slowly),
+            machine_code: Cell::new(None),
+            warmth: Cell::new(0),
+            stays_interpreted: Cell::new(false),
+            slot,
+            id: FunctionId(self.program.functions.len() as u32),
+            name: FunctionRef { class: class.name(), state, name: declaration.name },
+            class,
+            signature: self.lay_out_signature(&declaration)?,
+            declaration,
+            origin: RefCell::new(origin),
+            linked: Cell::new(None),
+            calls: Cell::new(None),
+        };
+        let function = self.arena.keep(function);
+        self.program.functions.push(function);
+        Ok(function)
+    }
+
+    fn lay_out_signature(&mut self, declaration: &FunctionDecl) -> Outcome<Signature> {
+        if declaration.params.len() > Function::MAX_PARAMETERS {
+            let (name, most) = (declaration.name, Function::MAX_PARAMETERS);
+            return Err(self.link_fault(format!("{name} has more than {most} parameters")));
+        }
+        let (mut end, mut parts, mut parameters) = (ARGUMENTS, Parts::default(), Vec::new());
+        let address = self.address_layout()?;
+        for param in &declaration.params {
+            let layout = self.layout(param.ty)?;
+            let by_reference = param.flags.contains(ParamFlags::OUT);
+            let stored = if by_reference { address } else { layout };
+            let offset = self.place_after(&mut end, &stored)?;
+            parts.include(&stored.parts, offset);
+            parameters.push(Parameter { offset, layout, by_reference });
+        }
+        let result = match declaration.flags.contains(FunctionFlags::ITERATOR) {
+            true => Some(Type { element: Type::OBJECT.element, shape: Shape::Dynamic }),
+            false => declaration.result,
+        };
+        let result = result.map(|ty| self.layout(ty)).transpose()?;
+        let result_offset = match result.filter(|layout| layout.scalar().is_none()) {
+            Some(layout) => self.place_after(&mut end, &layout)?,
+            None => crate::execute::frame::SCALAR_RESULT,
+        };
+        Ok(Signature { parameters, result, result_offset, end: end.next_multiple_of(8), parts })
+    }
+
+    /// A word that the collector leaves alone.
+    pub(crate) fn address_layout(&mut self) -> Outcome<Ref<Layout>> {
+        self.layout(Type::single(Element::Class(quern_bytecode::ClassRef::OBJECT)))
+    }
+
+    /// The function's present form, which is fetched, verified and lowered if it has none.
+    pub(crate) fn linked(&mut self, function: Ref<Function>) -> Outcome<Ref<Linked>> {
+        if let Some(linked) = function.linked.get() {
+            return Ok(linked);
+        }
+        let linked = self.building(|vm| {
+            let body = vm.verified_body(function)?;
+            let observed = vm.observation.selects(function.name);
+            lower::lower(vm, function, body, observed)
+        })?;
+        let (entry, cleared) = crate::threaded::entry(linked);
+        function.entry.set(entry);
+        function.cleared.set(cleared);
+        function.linked.set(Some(linked));
+        Ok(linked)
+    }
+
+    fn verified_body(&mut self, function: Ref<Function>) -> Outcome<Option<Body>> {
+        let FunctionRef { class, state, name } = function.name;
+        let fetch = |body| self.catalog.source.body(class, body).map_err(|it| self.link_fault(it));
+        let (body, entry) = match &*function.origin.borrow() {
+            Origin::StateCode => (fetch(BodyRef::State(name))?, Entry::State),
+            Origin::Given(body) => (body.clone(), Entry::Function(&function.declaration)),
+            Origin::Declared if function.is(FunctionFlags::HAS_BODY) => {
+                (fetch(BodyRef::Function { state, name })?, Entry::Function(&function.declaration))
+            }
+            Origin::Declared | Origin::Ignored => return Ok(None),
+        };
+        match verify_entry(&self.catalog, class, entry, &body.code) {
+            Ok(()) => Ok(Some(body)),
+            Err(error) => Err(self.link_fault(format!("{} is malformed: {error}", function.name))),
+        }
+    }
+}

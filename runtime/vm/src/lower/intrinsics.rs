@@ -1,0 +1,128 @@
+//! Natives that run without a frame: as operations, or as direct calls.
+
+use quern_bytecode::{
+    Argument, Call, Constant, FunctionFlags, Op as Code, Operand, OperandKind, Type,
+};
+use quern_text::known;
+
+use super::builder::Builder;
+use super::op::{self, Numeric, Op, Operator, Slot, Source, Unary};
+use crate::Outcome;
+use crate::api::native::{Binding, Kind as NativeKind};
+use crate::link::Function;
+use crate::memory::Ref;
+
+#[derive(Clone, Copy)]
+pub enum Intrinsic {
+    Unary(Unary),
+    Binary(Operator, Numeric),
+    /// The operator with the argument on both sides.
+    Squared(Operator, Numeric),
+    VectorSize,
+}
+
+/// The natives of `Object` that are operations, with their parameters and results.
+pub const INTRINSICS: &[(&str, &[Type], Type, Intrinsic)] = {
+    use {Intrinsic::*, Numeric::*};
+    const FLOAT: Type = Type::FLOAT;
+    &[
+        ("Sqrt", &[FLOAT], FLOAT, Unary(op::Unary::Sqrt)),
+        ("Abs", &[FLOAT], FLOAT, Unary(op::Unary::Abs)),
+        ("Len", &[Type::STRING], Type::INT, Unary(op::Unary::TextLength)),
+        ("Min", &[Type::INT; 2], Type::INT, Binary(Operator::Min, Int)),
+        ("Max", &[Type::INT; 2], Type::INT, Binary(Operator::Max, Int)),
+        ("FMin", &[FLOAT; 2], FLOAT, Binary(Operator::Min, Float)),
+        ("FMax", &[FLOAT; 2], FLOAT, Binary(Operator::Max, Float)),
+        ("Square", &[FLOAT], FLOAT, Squared(Operator::Multiply, Float)),
+        ("VSizeSq", &[Type::VECTOR], FLOAT, Squared(Operator::Dot, Vector)),
+        ("VSize", &[Type::VECTOR], FLOAT, VectorSize),
+    ]
+};
+
+fn intrinsic(function: &Function) -> Option<Intrinsic> {
+    let declared = &function.declaration;
+    let found = INTRINSICS.iter().find(|it| it.0.eq_ignore_ascii_case(declared.name.as_str()));
+    let &(_, parameters, result, intrinsic) = found?;
+    let suits = function.name.class.name.name == known::OBJECT
+        && declared.result == Some(result)
+        && declared.params.iter().map(|param| param.ty).eq(parameters.iter().copied())
+        && function.signature.parameters.iter().all(|parameter| !parameter.by_reference);
+    suits.then_some(intrinsic)
+}
+
+impl Builder<'_> {
+    /// Lowers a call that needs no frame, if this is one.
+    pub fn frameless_call(
+        &mut self,
+        to: Operand,
+        call: &Call,
+        function: Ref<Function>,
+    ) -> Outcome<bool> {
+        let is_class = |index| matches!(self.code.constants[index as usize], Constant::Class(_));
+        let is_there = call.receiver == Operand::SELF
+            || matches!(call.receiver.kind(), OperandKind::Constant(index) if is_class(index));
+        let is_simple = function.is(FunctionFlags::NATIVE)
+            && !function.is(FunctionFlags::SINGULAR)
+            && !(function.is(FunctionFlags::HAS_BODY)
+                && call.arguments.contains(&Argument::Omitted));
+        let Some(result) = function.signature.result.filter(|_| is_there && is_simple) else {
+            return Ok(false);
+        };
+        let mut arguments = Vec::new();
+        for (argument, parameter) in call.arguments.iter().zip(&function.signature.parameters) {
+            arguments.push(match *argument {
+                Argument::Value(value) => Some((self.source(value)?, parameter.layout)),
+                _ => None,
+            });
+        }
+        let destination = |this: &mut Self| match to {
+            Operand::NOTHING => this.scratch(result),
+            _ => Ok(this.destination(to)),
+        };
+        let given: Option<Vec<Source>> = arguments.iter().map(|it| Some(it.as_ref()?.0)).collect();
+        if let Some((intrinsic, given)) = intrinsic(&function).zip(given) {
+            let to = destination(self)?;
+            self.intrinsic(intrinsic, to, &given);
+        } else if let Binding::Found(native) = self.vm.bind_native(function)?
+            && let NativeKind::Pure(pure) = &native.0
+        {
+            let to = destination(self)?;
+            arguments.truncate(pure.arity);
+            self.emit(Op::Pure { code: pure.code, to, result, arguments });
+        } else {
+            return Ok(false);
+        }
+        Ok(true)
+    }
+
+    fn intrinsic(&mut self, intrinsic: Intrinsic, to: Slot, arguments: &[Source]) {
+        let a = arguments[0];
+        let op = match intrinsic {
+            Intrinsic::Unary(op) => Op::Unary { op, to, a },
+            Intrinsic::Binary(op, kind) => Op::Binary { op, kind, to, a, b: arguments[1] },
+            Intrinsic::Squared(op, kind) => Op::Binary { op, kind, to, a, b: a },
+            Intrinsic::VectorSize => {
+                self.intrinsic(Intrinsic::Squared(Operator::Dot, Numeric::Vector), to, arguments);
+                Op::Unary { op: Unary::Sqrt, to, a: Source::Slot(to) }
+            }
+        };
+        self.emit(op);
+    }
+
+    /// The end of a native function that was given a frame.
+    pub fn run_native(&mut self) -> Outcome {
+        let signature = &self.function.get().signature;
+        let result = signature.result.map(|layout| self.scratch(layout)).transpose()?;
+        if let Some((intrinsic, to)) = intrinsic(&self.function).zip(result) {
+            let parameters = signature.parameters.iter().map(|it| Source::Slot(it.offset));
+            self.intrinsic(intrinsic, to, &parameters.collect::<Vec<_>>());
+        } else {
+            let tests = self.code.instructions.iter().filter(|it| it.op() == Code::JumpIfGiven);
+            let defaulted = tests.fold(0, |mask, test| mask | 1 << test.fields()[0]);
+            let binding = self.vm.bind_native(self.function)?;
+            self.emit(Op::Native { binding, result: result.unwrap_or(self.spare), defaulted });
+        }
+        self.leave(result.map(Source::Slot));
+        Ok(())
+    }
+}

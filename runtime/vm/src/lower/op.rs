@@ -1,0 +1,483 @@
+//! Linked code: bytecode with every name turned into an offset or an address.
+//!
+//! `execute` gives each operation its whole meaning. The threaded interpreter and the native tier
+//! only speed up the usual cases, and hand any other back to it.
+
+use quern_bytecode::ClassRef;
+use quern_text::Ident;
+
+use crate::Field;
+use crate::api::native::{Binding, PureCode};
+use crate::link::{Class, Function};
+use crate::memory::{Layout, Ref, Scalar};
+
+/// An offset in the frame. Those past the frame's size lie in the frame of the next callee.
+pub type Slot = u32;
+
+/// The index of a step. A jump to an earlier or the same one counts towards the loop limit.
+pub type Target = u32;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Source {
+    Slot(Slot),
+    /// The bits of a scalar that is the same in every process.
+    Number(u64),
+    /// An offset into the function's other constants.
+    Pool(u32),
+}
+
+#[derive(Hash)]
+pub enum Op {
+    Clear {
+        to: Slot,
+        size: u32,
+    },
+    /// `fresh` memory holds no value yet. `take` moves the value and leaves zero.
+    Copy {
+        to: Slot,
+        from: Source,
+        layout: Ref<Layout>,
+        fresh: bool,
+        take: bool,
+    },
+    Reset {
+        slot: Slot,
+        layout: Ref<Layout>,
+    },
+    Unary {
+        op: Unary,
+        to: Slot,
+        a: Source,
+    },
+    Binary {
+        op: Operator,
+        kind: Numeric,
+        to: Slot,
+        a: Source,
+        b: Source,
+    },
+    Test {
+        to: Slot,
+        test: Test,
+    },
+    Concat {
+        to: Slot,
+        a: Source,
+        b: Source,
+        take: bool,
+    },
+    Convert {
+        to: Slot,
+        from: Source,
+        layouts: [Ref<Layout>; 2],
+    },
+    /// `to_class` asks for a class that extends `class` rather than for an instance of it.
+    Cast {
+        to: Slot,
+        from: Source,
+        class: Ref<Class>,
+        to_class: bool,
+    },
+    ClassOf {
+        to: Slot,
+        from: Source,
+    },
+
+    Jump {
+        target: Target,
+    },
+    Branch {
+        test: Test,
+        target: Target,
+    },
+    JumpIfGiven {
+        parameter: u32,
+        target: Target,
+    },
+    Guard {
+        receiver: Source,
+        through: Label,
+        target: Target,
+    },
+
+    Load {
+        to: Slot,
+        place: Place,
+    },
+    Store {
+        place: Place,
+        from: Source,
+        take: bool,
+    },
+    Update {
+        place: Place,
+        op: Operator,
+        kind: Numeric,
+        value: Source,
+    },
+    Append {
+        place: Place,
+        value: Source,
+    },
+    Length {
+        to: Slot,
+        place: Place,
+    },
+    EditArray {
+        place: Place,
+        element: Ref<Layout>,
+        action: ArrayAction,
+    },
+    /// Makes an `out` argument, with [`Place::pins`] pins. `scratch` serves if there is no such place.
+    Reference {
+        to: Slot,
+        place: Place,
+        scratch: Slot,
+    },
+    Unpin {
+        count: u32,
+    },
+
+    /// Its arguments are already in the callee's frame.
+    Call(Call),
+    /// A native that needs no frame. An omitted argument is `None`.
+    Pure {
+        code: PureCode,
+        to: Slot,
+        result: Ref<Layout>,
+        arguments: Vec<Argument>,
+    },
+    /// Runs this function's native. The parameters in `defaulted` always have a value.
+    Native {
+        binding: Binding,
+        result: Slot,
+        defaulted: u64,
+    },
+    /// `function` is looked up in the receiver, unless it is `exact`.
+    Bind {
+        to: Slot,
+        receiver: Source,
+        function: Ref<Function>,
+        exact: bool,
+        to_class: bool,
+    },
+    New {
+        to: Slot,
+        class: Source,
+        outer: Option<Source>,
+        rest: Option<[Option<Source>; 2]>,
+    },
+    /// Takes the next object of `class` from an iterator, or jumps.
+    Next {
+        iterator: Slot,
+        to: Slot,
+        class: Variable,
+        target: Target,
+    },
+    /// Sorts an array that nothing else can reach, by a delegate.
+    Sort {
+        array: Slot,
+        comparison: Slot,
+    },
+
+    /// Frees what the frame owns, just before `Return`.
+    ReleaseFrame,
+    /// Any result but a scalar has been put in its place.
+    Return {
+        value: Option<(Source, Scalar)>,
+    },
+    Assert {
+        condition: Source,
+    },
+    /// Starts a singular function and sets `claimed`, or jumps if one is running.
+    Claim {
+        claimed: Slot,
+        target: Target,
+    },
+    Unclaim {
+        claimed: Slot,
+    },
+    /// Leaves state code.
+    Suspend(Suspension),
+    Observe(Event),
+}
+
+pub type Argument = Option<(Source, Ref<Layout>)>;
+
+macro_rules! numbered {
+    ($(#[$about:meta])* $name:ident { $($variant:ident),* }) => {
+        $(#[$about])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub enum $name { $($variant),* }
+
+        impl $name {
+            /// Turns a variant's number back into it, for const generics.
+            pub const ALL: &[$name] = &[$($name::$variant),*];
+        }
+    };
+}
+
+numbered! {
+    Unary {
+        NegateInt, Complement, Not, ByteToInt, IntToByte, IntToFloat, FloatToInt, NegateFloat,
+        Sqrt, Abs, TextLength
+    }
+}
+
+numbered! {
+    /// For vectors, `Scale` and `Divide` take a float on the right and `Dot` gives one.
+    Operator {
+        Add, Subtract, Multiply, Divide, Remainder, Power, And, Or, Xor, ShiftLeft, ShiftRight,
+        ShiftRightUnsigned, Min, Max, Scale, Dot, Cross
+    }
+}
+
+numbered! { Numeric { Int, Float, Vector } }
+numbered! { Relation { Equal, Less, LessEqual } }
+
+#[derive(Clone, Copy, Hash)]
+pub struct Test {
+    pub relation: Relation,
+    pub negated: bool,
+    pub compared: Compared,
+    pub a: Source,
+    pub b: Source,
+}
+
+#[derive(Clone, Copy, Hash)]
+pub enum Compared {
+    Scalar(Scalar),
+    Value(Ref<Layout>),
+}
+
+#[derive(Clone, Hash)]
+pub struct Place {
+    pub base: Base,
+    pub offset: u32,
+    pub indexes: Vec<Index>,
+    /// Of the value at its end.
+    pub layout: Ref<Layout>,
+    pub name: Label,
+    pub through: Label,
+}
+
+#[derive(Clone, Copy, PartialEq, Hash)]
+pub enum Base {
+    Frame,
+    /// The address in this slot: `self`, or an `out` parameter.
+    Address(Slot),
+    Object(Source),
+    /// The same, for the variable `Name`, which is made when first asked for.
+    Named(Source),
+    /// The default object of a class, or of an object's class.
+    Defaults {
+        owner: Source,
+        is_class: bool,
+    },
+}
+
+#[derive(Clone, Hash)]
+pub struct Index {
+    pub index: Source,
+    /// That of a static array.
+    pub length: Option<u32>,
+    pub element: Ref<Layout>,
+    /// Of a member, within the element.
+    pub offset: u32,
+    pub name: Label,
+}
+
+#[derive(Clone, Copy, Hash)]
+pub enum ArrayAction {
+    SetLength(Source),
+    Grow {
+        to: Slot,
+        count: Source,
+    },
+    Insert {
+        index: Source,
+        count: Source,
+    },
+    Remove {
+        index: Source,
+        count: Source,
+    },
+    AddItem {
+        to: Slot,
+        value: Source,
+    },
+    InsertItem {
+        index: Source,
+        value: Source,
+    },
+    RemoveItem(Source),
+    /// Compares the part of each element that has this offset and layout.
+    Find {
+        to: Slot,
+        value: Source,
+        offset: u32,
+        layout: Ref<Layout>,
+    },
+}
+
+#[derive(Hash)]
+pub struct Call {
+    pub callee: Callee,
+    pub function: Ref<Function>,
+    pub receiver: Source,
+    /// The function is static and the receiver an instance, which stands for its class.
+    pub to_class: bool,
+    /// Where a scalar result goes. Any other stays in the callee's frame.
+    pub result: Option<(Slot, Scalar)>,
+    /// A bit for each argument that was left out.
+    pub omitted: u64,
+    pub through: Label,
+}
+
+#[derive(Clone, Copy, PartialEq, Hash)]
+pub enum Callee {
+    Exact,
+    Virtual,
+    /// Virtual, on a class.
+    Static,
+    Global,
+    Interface,
+    Delegate(Source),
+}
+
+#[derive(Clone, Copy, Hash)]
+pub enum Suspension {
+    Stop,
+    GotoLabel(Source),
+    /// After a call: leaves if that began a wait or changed the state.
+    IfInterrupted,
+}
+
+#[derive(Clone, Copy, Hash)]
+pub enum Event {
+    Enter,
+    /// With the index of its first instruction.
+    Statement(u32),
+    Leave(Argument),
+    BeforeWrite(Source, Field),
+    AfterWrite,
+}
+
+/// A name that only warnings show.
+#[derive(Clone, Copy)]
+pub struct Label(pub Option<Ident>);
+
+/// The class of the variable that an iterator fills.
+#[derive(Clone, Copy)]
+pub struct Variable(pub ClassRef);
+
+impl Source {
+    pub const ZERO: Source = Source::Number(0);
+
+    /// The part of the value that starts `offset` bytes in.
+    pub fn part(self, offset: u32) -> Source {
+        match self {
+            Source::Slot(slot) => Source::Slot(slot + offset),
+            Source::Number(bits) => Source::Number(bits.checked_shr(offset * 8).unwrap_or(0)),
+            Source::Pool(start) => Source::Pool(start + offset),
+        }
+    }
+}
+
+impl Unary {
+    /// The operand and the result.
+    pub const fn scalars(self) -> [Scalar; 2] {
+        use Scalar::*;
+        match self {
+            Unary::NegateInt | Unary::Complement => [Int, Int],
+            Unary::Not => [Byte, Byte],
+            Unary::ByteToInt => [Byte, Int],
+            Unary::IntToByte => [Int, Byte],
+            Unary::IntToFloat => [Int, Float],
+            Unary::FloatToInt => [Float, Int],
+            Unary::NegateFloat | Unary::Sqrt | Unary::Abs => [Float, Float],
+            Unary::TextLength => [Word, Int],
+        }
+    }
+}
+
+impl Place {
+    /// One for an object that something else might let go of, and one for each dynamic array.
+    pub fn pins(&self) -> u32 {
+        let arrays = self.indexes.iter().filter(|index| index.length.is_none()).count();
+        arrays as u32 + u32::from(matches!(self.base, Base::Object(_) | Base::Named(_)))
+    }
+
+    pub fn can_fail(&self) -> bool {
+        !self.indexes.is_empty() || !matches!(self.base, Base::Frame | Base::Address(_))
+    }
+}
+
+impl Op {
+    pub fn target(&self) -> Option<Target> {
+        match *self {
+            Op::Jump { target }
+            | Op::Branch { target, .. }
+            | Op::JumpIfGiven { target, .. }
+            | Op::Guard { target, .. }
+            | Op::Next { target, .. }
+            | Op::Claim { target, .. } => Some(target),
+            _ => None,
+        }
+    }
+
+    pub(super) fn target_mut(&mut self) -> Option<&mut Target> {
+        match self {
+            Op::Jump { target }
+            | Op::Branch { target, .. }
+            | Op::JumpIfGiven { target, .. }
+            | Op::Guard { target, .. }
+            | Op::Next { target, .. }
+            | Op::Claim { target, .. } => Some(target),
+            _ => None,
+        }
+    }
+
+    /// The slot that it writes, if that may lie in a callee's frame.
+    pub(super) fn destination_mut(&mut self) -> Option<&mut Slot> {
+        match self {
+            Op::Clear { to, .. }
+            | Op::Copy { to, .. }
+            | Op::Reset { slot: to, .. }
+            | Op::Unary { to, .. }
+            | Op::Binary { to, .. }
+            | Op::Test { to, .. }
+            | Op::Load { to, .. }
+            | Op::Length { to, .. }
+            | Op::Reference { to, .. } => Some(to),
+            _ => None,
+        }
+    }
+}
+
+// Machine code is stored under a hash of its operations, so the hash takes in all that the code
+// depends on and nothing that differs between processes.
+macro_rules! stable_hash {
+    ($($ty:ty: |$it:pat_param| $key:expr;)*) => {$(
+        impl std::hash::Hash for $ty {
+            fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+                let $it = self;
+                $key.hash(state);
+            }
+        }
+    )*};
+}
+
+stable_hash! {
+    Ref<Layout>: |it| (it.size, std::mem::discriminant(&it.kind), &it.parts, &it.scalars);
+    Ref<Class>: |it| (it.ancestors.len(), it.is_interface);
+    Ref<Function>: |it| (stable_slot(it), it.signature.result_offset, it.signature.result);
+    PureCode: |_| 0u8;
+    Binding: |_| 0u8;
+    Label: |_| 0u8;
+    Variable: |_| 0u8;
+}
+
+fn stable_slot(function: &Function) -> Option<u32> {
+    (!function.class.is_interface).then_some(function.slot)
+}

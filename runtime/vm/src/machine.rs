@@ -1,0 +1,243 @@
+//! The boundary with the native tier: when code is compiled, and what machine code may call.
+
+use std::mem::offset_of;
+
+use crate::execute::Flow;
+use crate::execute::frame::{Caller, DEPTH, Position, SMALL_FRAME};
+use crate::link::Function;
+use crate::lower::op::Target;
+use crate::lower::{Linked, Step};
+use crate::memory::{Ptr, Ref, deeper};
+use crate::{Outcome, Vm};
+
+/// Runs a function on a frame that has its header and arguments.
+pub type MachineCode = unsafe extern "C" fn(&mut Vm, Ptr, Ref<Function>) -> Status;
+
+#[derive(Clone, Copy, PartialEq)]
+#[repr(u32)]
+pub enum Status {
+    Done,
+    /// The fault waits in the VM, and the frames for it to unwind.
+    Fault,
+    Jumped,
+}
+
+/// Makes machine code.
+///
+/// # Safety
+///
+/// The code must do what the steps mean, and last until the backend is dropped.
+pub unsafe trait Backend {
+    /// Code that runs from the step `start`, or `None` if the backend has none.
+    fn compile(&mut self, vm: &mut Vm, code: Ref<Linked>, start: Target) -> Option<MachineCode>;
+
+    /// Code for the whole function that costs nothing to get.
+    fn stored(&mut self, vm: &mut Vm, code: Ref<Linked>) -> Option<MachineCode>;
+}
+
+pub(crate) struct NativeTier {
+    backend: Box<dyn Backend>,
+    eager: bool,
+}
+
+/// The offset in a [`Vm`] of the `i64` that each backward jump takes 1 from.
+pub const ROUNDS: usize = offset_of!(Vm, rounds);
+/// The offset of the `i32` that each call takes 1 from, if there is a time limit.
+pub const CALLS: usize = offset_of!(Vm, calls_until_check);
+
+const CALLS_PER_LOT: i32 = 1000;
+/// Compiling a step takes about as long as the interpreter wastes on this many.
+const BREAK_EVEN: u64 = 12_000;
+/// What compiling costs whatever the size, in steps.
+const FIXED_COST: u64 = 12;
+
+impl Vm {
+    /// Lets `backend` compile functions: each at its first call if `eager`, else when it is hot.
+    #[doc(hidden)]
+    pub fn set_backend(&mut self, backend: Box<dyn Backend>, eager: bool) {
+        assert!(!self.has_backend, "machine code must outlive the frames that run it");
+        (self.native_tier, self.has_backend) = (Some(NativeTier { backend, eager }), true);
+    }
+
+    /// Whether machine code has to count loop rounds, and whether calls.
+    #[doc(hidden)]
+    pub fn limits_to_check(&self) -> (bool, bool) {
+        (self.options.loop_limit.is_some() || self.deadline.is_some(), self.deadline.is_some())
+    }
+
+    /// The present form of a function, if it can be linked.
+    #[doc(hidden)]
+    pub fn try_link(&mut self, function: Ref<Function>) -> Option<Ref<Linked>> {
+        self.linked(function).ok()
+    }
+
+    /// The functions with script code that a class itself declares.
+    #[doc(hidden)]
+    pub fn functions_of(&mut self, class: quern_bytecode::ClassRef) -> Outcome<Vec<Ref<Function>>> {
+        let class = self.link_class(class)?;
+        let declared = &class.get().declaration;
+        let in_states =
+            declared.states.iter().map(|state| (Some(state.name.name), &state.functions));
+        let mut found = Vec::new();
+        for (state, functions) in std::iter::once((None, &declared.functions)).chain(in_states) {
+            for function in functions
+                .iter()
+                .filter(|it| it.flags.contains(quern_bytecode::FunctionFlags::HAS_BODY))
+            {
+                found.extend(self.own_function(class, state, function.name.name)?);
+            }
+        }
+        Ok(found)
+    }
+
+    /// Accounts for a lot of calls, and hands out the next.
+    pub(crate) fn warm_by_calls(&mut self, linked: Ref<Linked>, is_first_call: bool) {
+        let function = linked.function;
+        let is_large = linked.frame.extent > SMALL_FRAME;
+        if function.machine_code.get().is_none() && self.can_compile(linked) {
+            let calls = if is_large || is_first_call { 1 } else { CALLS_PER_LOT as u64 };
+            let eager = self.native_tier.as_ref().is_some_and(|tier| tier.eager);
+            let mut code = None;
+            if is_first_call {
+                code = self.ask_backend(|backend, vm| backend.stored(vm, linked));
+            }
+            if code.is_none()
+                && (eager || heats_up(linked, calls * linked.steps.len().clamp(8, 40) as u64))
+            {
+                code = self.ask_backend(|backend, vm| backend.compile(vm, linked, 0));
+                function.stays_interpreted.set(code.is_none());
+            }
+            function.machine_code.set(code);
+            if let Some(code) = code.filter(|_| !is_large) {
+                function.machine_entry.set(code);
+            }
+        }
+        let takes_slow_way = is_large || function.machine_code.get().is_some();
+        function.heat.set(if takes_slow_way { 0 } else { CALLS_PER_LOT });
+    }
+
+    /// Accounts for a lot of loop rounds, and if the function is hot finishes it in machine code.
+    #[cold]
+    pub(crate) unsafe fn leave_for_machine_code(
+        &mut self,
+        jump: &Step,
+        target: Target,
+        frame: Ptr,
+    ) -> Outcome<bool> {
+        let linked = jump.code();
+        let rounds = crate::execute::ROUNDS_PER_LOT as u64;
+        if !self.can_compile(linked)
+            || frame.at(DEPTH).get::<i32>() <= MAX_INLINE_DEPTH
+            || !heats_up(linked, rounds * u64::from(jump.index - target + 1).min(200))
+        {
+            return Ok(false);
+        }
+        // A function that is called again is compiled whole, at its next call.
+        linked.function.heat.set(0);
+        let known = linked.loop_entries.borrow().iter().find(|entry| entry.0 == target).copied();
+        let code = known.map(|entry| entry.1).unwrap_or_else(|| {
+            let code = self.ask_backend(|backend, vm| backend.compile(vm, linked, target));
+            linked.loop_entries.borrow_mut().push((target, code));
+            code
+        });
+        let Some(code) = code else { return Ok(false) };
+        deeper(|| self.run_machine_code(code, linked.function, frame)).map(|()| true)
+    }
+
+    fn can_compile(&self, linked: Ref<Linked>) -> bool {
+        let function = linked.function;
+        self.native_tier.is_some()
+            && !self.observation.is_active()
+            && !linked.observed
+            && !function.stays_interpreted.get()
+            && !function.is_state_code()
+    }
+
+    fn ask_backend(
+        &mut self,
+        ask: impl FnOnce(&mut dyn Backend, &mut Vm) -> Option<MachineCode>,
+    ) -> Option<MachineCode> {
+        let mut tier = self.native_tier.take()?;
+        let code = self.building(|vm| ask(&mut *tier.backend, vm));
+        self.native_tier = Some(tier);
+        code
+    }
+
+    #[inline]
+    pub(crate) unsafe fn run_machine_code(
+        &mut self,
+        code: MachineCode,
+        function: Ref<Function>,
+        frame: Ptr,
+    ) -> Outcome {
+        match code(self, frame, function) {
+            Status::Fault => Err(self.pending_fault.take().expect("machine code left a fault")),
+            _ => Ok(()),
+        }
+    }
+
+    #[inline]
+    fn status(&mut self, outcome: Outcome<Status>) -> Status {
+        outcome.unwrap_or_else(|fault| {
+            self.pending_fault = Some(fault);
+            Status::Fault
+        })
+    }
+}
+
+/// How many calls deep machine code may inline.
+pub const MAX_INLINE_DEPTH: i32 = 4;
+
+/// Adds the interpreter's work on a function. True once compiling would have paid.
+fn heats_up(linked: Ref<Linked>, steps_run: u64) -> bool {
+    let warmth = &linked.function.get().warmth;
+    warmth.set(warmth.get().saturating_add(steps_run));
+    warmth.get() >= (linked.steps.len() as u64 + FIXED_COST) * BREAK_EVEN
+}
+
+/// The entry of a function that has no machine code, or whose frame must be checked.
+pub(crate) unsafe extern "C" fn enter_slowly(
+    vm: &mut Vm,
+    frame: Ptr,
+    function: Ref<Function>,
+) -> Status {
+    vm.top = Caller::of(frame).position(frame);
+    let outcome = vm.run_function(function, frame);
+    vm.status(outcome.map(|()| Status::Done))
+}
+
+/// Has the interpreter run a call that machine code declines: near a limit, or due for a check.
+///
+/// # Safety
+///
+/// `first` must be the first step of the frame's function, which has not started.
+pub unsafe extern "C" fn decline(vm: &mut Vm, frame: Ptr, first: &'static Step) -> Status {
+    vm.top = Caller::of(frame).position(frame);
+    vm.calls_until_check = CALLS_PER_LOT;
+    let checked =
+        vm.check_time().inspect_err(|_| first.code().function.signature.parts.release(frame));
+    let outcome = checked.and_then(|()| deeper(|| vm.interpret(first, frame)));
+    vm.status(outcome.map(|()| Status::Done))
+}
+
+/// Does one step for machine code.
+///
+/// # Safety
+///
+/// The frame must hold all that the step reads, and every object that is still needed.
+pub unsafe extern "C" fn perform(vm: &mut Vm, frame: Ptr, step: &'static Step) -> Status {
+    vm.top = Position { step: Some(step), frame };
+    let flow = vm.perform(step, frame);
+    vm.status(flow.map(|flow| if flow == Flow::Next { Status::Done } else { Status::Jumped }))
+}
+
+/// Is called when a backward jump has made the count of rounds negative.
+///
+/// # Safety
+///
+/// The frame must be at this step.
+pub unsafe extern "C" fn next_lot(vm: &mut Vm, frame: Ptr, step: &'static Step) -> Status {
+    vm.top = Position { step: Some(step), frame };
+    let outcome = vm.next_lot();
+    vm.status(outcome.map(|()| Status::Done))
+}

@@ -1,0 +1,231 @@
+//! Dynamic arrays.
+//!
+//! Copies share a buffer until one is written. An `out` argument that points into a buffer *pins*
+//! it. A pinned buffer is never shared, moved or shortened: an array that needs any of that takes
+//! a copy, and the old buffer lasts until its last pin is gone.
+
+use super::{Layout, Ptr, Ref, allocate, charge, deeper, free, reallocate, refund};
+
+#[repr(C)]
+pub struct Array {
+    /// The first element, right after a [`Buffer`], or null.
+    pub elements: Ptr,
+    /// A copy of the buffer's, so that a bounds check also rules out null.
+    pub length: u32,
+    /// How far a `foreach` has come, when the array holds what an iterator found.
+    pub position: u32,
+}
+
+#[repr(C)]
+pub struct Buffer {
+    pub element: Ref<Layout>,
+    pub references: u32,
+    pub pins: u32,
+    pub length: u32,
+    pub capacity: u32,
+    /// The last collection that traced it.
+    pub traced: u64,
+}
+
+const HEADER: u32 = size_of::<Buffer>() as u32;
+
+/// A buffer, by its first element.
+#[derive(Clone, Copy)]
+pub struct Elements(pub Ptr);
+
+impl Elements {
+    fn new(element: Ref<Layout>, capacity: u32) -> Elements {
+        let size = bytes(element, capacity);
+        let start = allocate(size);
+        charge(size);
+        let buffer = Buffer { element, references: 1, pins: 0, length: 0, capacity, traced: 0 };
+        // SAFETY: the allocation starts with room for the header.
+        unsafe { start.set(buffer) };
+        Elements(start.at(HEADER))
+    }
+
+    #[inline(always)]
+    pub(crate) unsafe fn buffer<'a>(self) -> &'a mut Buffer {
+        self.0.back(HEADER).edit()
+    }
+
+    unsafe fn copy(self, length: u32, capacity: u32) -> Elements {
+        let element = self.buffer().element;
+        let copy = Elements::new(element, capacity);
+        copy.0.copy_from(self.0, element.times(length));
+        if element.parts.are_owned() {
+            let each = |index| element.parts.retain(copy.0.plus(element.times(index)));
+            deeper(|| (0..length).for_each(each));
+        }
+        copy.buffer().length = length;
+        copy
+    }
+
+    pub(crate) unsafe fn unpin(self) {
+        self.buffer().pins -= 1;
+        self.destroy_if_unused();
+    }
+
+    #[inline]
+    unsafe fn destroy_if_unused(self) {
+        if self.buffer().references == 0 && self.buffer().pins == 0 {
+            self.destroy();
+        }
+    }
+
+    #[inline(never)]
+    unsafe fn destroy(self) {
+        let Buffer { element, length, capacity, .. } = *self.buffer();
+        self.release(0, length);
+        refund(bytes(element, capacity));
+        free(self.0.back(HEADER), bytes(element, capacity));
+    }
+
+    unsafe fn release(self, start: u32, end: u32) {
+        let element = self.buffer().element;
+        if element.parts.are_owned() {
+            let each = |index| element.parts.release(self.0.plus(element.times(index)));
+            deeper(|| (start..end).for_each(each));
+        }
+    }
+}
+
+fn bytes(element: Ref<Layout>, capacity: u32) -> usize {
+    HEADER as usize + element.times(capacity)
+}
+
+impl Array {
+    pub const EMPTY: Array = Array { elements: Ptr::NULL, length: 0, position: 0 };
+    pub const MAX_LENGTH: u32 = i32::MAX as u32;
+
+    #[inline(always)]
+    pub fn storage(&self) -> Option<Elements> {
+        (!self.elements.is_null()).then_some(Elements(self.elements))
+    }
+
+    #[inline(always)]
+    fn buffer(&self) -> Option<&Buffer> {
+        // SAFETY: the array holds a reference to its buffer.
+        self.storage().map(|storage| unsafe { &*storage.buffer() })
+    }
+
+    #[inline(always)]
+    pub fn element(&self, element: &Layout, index: u32) -> Ptr {
+        self.elements.plus(element.times(index))
+    }
+
+    #[inline(always)]
+    pub fn is_shared(&self) -> bool {
+        self.buffer().is_some_and(|buffer| buffer.references > 1)
+    }
+
+    /// Whether it can have `length` elements, and be written, without allocating.
+    #[inline]
+    pub fn has_room_for(&self, length: u32) -> bool {
+        self.buffer().is_some_and(|buffer| buffer.references == 1 && length <= buffer.capacity)
+    }
+
+    /// Makes [`Array::has_room_for`] true. `element` must be the layout of its elements.
+    pub(crate) unsafe fn reserve(&mut self, element: Ref<Layout>, length: u32) {
+        if self.has_room_for(length) {
+            return;
+        }
+        let capacity = if length > self.length {
+            length.max(self.length + self.length / 2).max(4)
+        } else {
+            self.length
+        };
+        match self.storage() {
+            None => self.elements = Elements::new(element, capacity).0,
+            Some(old) if self.is_shared() || old.buffer().pins > 0 => self.detach(capacity),
+            Some(old) => {
+                let (from, to) = (bytes(element, old.buffer().capacity), bytes(element, capacity));
+                self.elements = reallocate(old.0.back(HEADER), from, to).at(HEADER);
+                charge(to - from);
+                Elements(self.elements).buffer().capacity = capacity;
+            }
+        }
+    }
+
+    unsafe fn detach(&mut self, capacity: u32) {
+        let elements = Elements(self.elements).copy(self.length, capacity).0;
+        *self = Array { elements, ..*self };
+    }
+
+    /// Makes a gap of `count` elements at `index`, which the caller must fill.
+    #[inline]
+    pub(crate) unsafe fn open(&mut self, element: Ref<Layout>, index: u32, count: u32) -> Ptr {
+        let length = self.length + count;
+        if !self.has_room_for(length) {
+            self.reserve(element, length);
+        }
+        let gap = self.element(&element, index);
+        if index < self.length {
+            gap.plus(element.times(count)).copy_from(gap, element.times(self.length - index));
+        }
+        self.set_length(length);
+        gap
+    }
+
+    /// Inserts elements that are zero but for their struct defaults.
+    pub(crate) unsafe fn insert(&mut self, element: Ref<Layout>, index: u32, count: u32) {
+        let gap = self.open(element, index, count);
+        match element.initial.get().copied().flatten() {
+            Some(initial) => {
+                (0..count).for_each(|n| element.initialize(gap.plus(element.times(n)), initial));
+            }
+            None => gap.clear(element.times(count)),
+        }
+    }
+
+    /// The range must lie in the array.
+    pub(crate) unsafe fn remove(&mut self, index: u32, count: u32) {
+        let Some(storage) = self.storage().filter(|_| count > 0) else { return };
+        if count == self.length {
+            *self = Array::EMPTY;
+            return;
+        }
+        let element = storage.buffer().element;
+        if self.is_shared() || storage.buffer().pins > 0 {
+            self.detach(self.length);
+        }
+        Elements(self.elements).release(index, index + count);
+        let rest = element.times(self.length - index - count);
+        self.element(&element, index).copy_from(self.element(&element, index + count), rest);
+        self.set_length(self.length - count);
+    }
+
+    #[inline(always)]
+    unsafe fn set_length(&mut self, length: u32) {
+        self.length = length;
+        Elements(self.elements).buffer().length = length;
+    }
+}
+
+impl Clone for Array {
+    #[inline]
+    fn clone(&self) -> Array {
+        let Some(storage) = self.storage() else { return Array::EMPTY };
+        // SAFETY: the array holds a reference to its buffer.
+        unsafe {
+            if storage.buffer().pins > 0 || storage.buffer().references == u32::MAX {
+                return Array { elements: storage.copy(self.length, self.length).0, ..*self };
+            }
+            storage.buffer().references += 1;
+        }
+        Array { ..*self }
+    }
+}
+
+impl Drop for Array {
+    #[inline]
+    fn drop(&mut self) {
+        if let Some(storage) = self.storage() {
+            // SAFETY: the array holds one of the references.
+            unsafe {
+                storage.buffer().references -= 1;
+                storage.destroy_if_unused();
+            }
+        }
+    }
+}

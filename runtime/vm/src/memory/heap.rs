@@ -1,0 +1,231 @@
+//! The objects, and a mark-and-sweep collector. Objects never move.
+
+use std::cell::Cell;
+use std::ptr::NonNull;
+
+use super::array::Elements;
+use super::object::IS_CLASS;
+use super::{Array, Header, Instance, Parts, Ptr, Ref, allocate, charge, free, in_use, refund};
+use crate::Object;
+use crate::link::Class;
+use crate::states::Activity;
+
+/// Growth between collections, at least. It is small enough to be reused from the cache.
+const MIN_GROWTH: usize = 512 << 10;
+
+pub struct Heap {
+    /// Includes dead objects, which wait in their class's list to be used again.
+    objects: Vec<Option<Instance>>,
+    vacant: Vec<u32>,
+    last_serial: u32,
+    pub collections: u64,
+    /// The memory in use at which the next collection is due.
+    pub threshold: usize,
+}
+
+impl Heap {
+    pub fn new() -> Heap {
+        Heap {
+            objects: Vec::new(),
+            vacant: Vec::new(),
+            last_serial: 0,
+            collections: 0,
+            threshold: in_use() + MIN_GROWTH,
+        }
+    }
+
+    pub fn find(&self, handle: Object) -> Option<Instance> {
+        let object = (*self.objects.get(handle.index as usize)?)?;
+        (object.serial.get() == handle.serial).then_some(object)
+    }
+
+    pub fn living(&self) -> impl Iterator<Item = Instance> {
+        self.objects.iter().flatten().copied().filter(|object| object.serial.get() != 0)
+    }
+
+    /// A new object whose variables are all zero.
+    pub fn blank(&mut self, class: Ref<Class>) -> Instance {
+        // SAFETY: zero is a value of every type.
+        unsafe {
+            let object = self.allocate(class, None, 0);
+            object.start().plus(HEADER).clear(class.size as usize - HEADER);
+            object
+        }
+    }
+
+    /// A new object with the values of `template`, which must be of that very class.
+    #[inline(always)]
+    pub fn copy(&mut self, template: Instance, outer: Option<Instance>, number: u32) -> Instance {
+        let class = template.class();
+        // SAFETY: both objects have the class's size, a multiple of 8, and its parts.
+        unsafe {
+            let object = self.allocate(class, outer, number);
+            let (to, from) = (object.start().plus(HEADER), template.start().plus(HEADER));
+            match class.size as usize - HEADER {
+                size @ 16..=32 => {
+                    to.set(from.get::<[u64; 2]>());
+                    to.plus(size - 16).set(from.plus(size - 16).get::<[u64; 2]>());
+                }
+                size => to.copy_from(from, size),
+            }
+            class.parts.retain(object.start());
+            object
+        }
+    }
+
+    /// The caller must fill the variables.
+    #[inline(always)]
+    unsafe fn allocate(
+        &mut self,
+        class: Ref<Class>,
+        outer: Option<Instance>,
+        number: u32,
+    ) -> Instance {
+        let (object, index) = match class.spare.get() {
+            Some(dead) => {
+                class.spare.set(dead.outer.get());
+                (dead, dead.index)
+            }
+            None => self.extend(class),
+        };
+        charge(class.size as usize);
+        self.last_serial = self.last_serial.wrapping_add(1).max(1);
+        object.start().set(Header {
+            table: Cell::new(class.table()),
+            outer: Cell::new(outer),
+            class: Cell::new(class.object.get()),
+            name: Cell::new(quern_text::known::NONE.known()),
+            extra: Cell::new(Ptr::NULL),
+            index,
+            serial: Cell::new(self.last_serial),
+            number,
+            flags: Cell::new(0),
+            marked: Cell::new(false),
+        });
+        object
+    }
+
+    #[inline(never)]
+    fn extend(&mut self, class: Ref<Class>) -> (Instance, u32) {
+        let memory = NonNull::new(allocate(class.size as usize).0.cast());
+        let object = Instance(memory.expect("a failed allocation aborts"));
+        let index = self.vacant.pop().unwrap_or_else(|| {
+            self.objects.push(None);
+            (self.objects.len() - 1) as u32
+        });
+        self.objects[index as usize] = Some(object);
+        (object, index)
+    }
+
+    pub fn start_collection(&mut self) -> Marker {
+        self.collections += 1;
+        Marker { collection: self.collections, objects: Vec::new(), arrays: Vec::new() }
+    }
+
+    /// Frees every object that `marker`'s roots do not lead to. `ceiling` is the memory limit.
+    pub(crate) unsafe fn finish_collection(
+        &mut self,
+        marker: Marker,
+        classes: &[Ref<Class>],
+        ceiling: usize,
+    ) {
+        marker.finish();
+        classes.iter().for_each(|class| class.spare.set(None));
+        // Backwards, so that the dead are used again in the order of their addresses.
+        for entry in self.objects.iter_mut().rev() {
+            let Some(object) = *entry else { continue };
+            let class = object.class();
+            if object.marked.replace(false) {
+                continue;
+            } else if object.serial.replace(0) != 0 {
+                release(object);
+                object.outer.set(class.spare.replace(Some(object)));
+            } else {
+                // Its class had no use for it since the last collection.
+                self.vacant.push(object.index);
+                free(object.start(), class.size as usize);
+                *entry = None;
+            }
+        }
+        let room = ceiling.saturating_sub(in_use()) / 2;
+        self.threshold = in_use() + in_use().max(MIN_GROWTH).min(room);
+    }
+}
+
+const HEADER: usize = size_of::<Header>();
+
+#[inline]
+unsafe fn release(object: Instance) {
+    let class = object.class();
+    class.parts.release(object.start());
+    refund(class.size as usize);
+    if !object.extra.get().is_null() && !object.has(IS_CLASS) {
+        drop(Box::from_raw(object.extra.get().0.cast::<Activity>()));
+    }
+}
+
+impl Drop for Heap {
+    fn drop(&mut self) {
+        for &object in self.objects.iter().flatten() {
+            // SAFETY: the heap owns its objects, and is dropped before their classes.
+            unsafe {
+                if object.serial.get() != 0 {
+                    release(object);
+                }
+                free(object.start(), object.class().size as usize);
+            }
+        }
+    }
+}
+
+/// The work of one collection: what is known to be alive but has not been looked into.
+pub struct Marker {
+    collection: u64,
+    objects: Vec<Instance>,
+    arrays: Vec<Elements>,
+}
+
+impl Marker {
+    #[inline]
+    pub fn object(&mut self, object: Option<Instance>) {
+        if let Some(object) = object.filter(|object| !object.marked.replace(true)) {
+            self.objects.push(object);
+        }
+    }
+
+    pub(crate) unsafe fn array(&mut self, elements: Elements) {
+        let buffer = elements.buffer();
+        let parts = &buffer.element.get().parts;
+        if buffer.traced != self.collection && parts.objects.len() + parts.arrays.len() > 0 {
+            buffer.traced = self.collection;
+            self.arrays.push(elements);
+        }
+    }
+
+    #[inline]
+    pub(crate) unsafe fn value(&mut self, parts: &Parts, value: Ptr) {
+        parts.objects.iter().for_each(|&part| self.object(value.at(part).get()));
+        for &part in &parts.arrays {
+            if let Some(elements) = value.at(part).view::<Array>().storage() {
+                self.array(elements);
+            }
+        }
+    }
+
+    unsafe fn finish(mut self) {
+        loop {
+            while let Some(object) = self.objects.pop() {
+                self.object(object.outer.get());
+                self.value(&object.class().parts, object.start());
+                if let Some(activity) = object.activity() {
+                    activity.trace(&mut self);
+                }
+            }
+            let Some(elements) = self.arrays.pop() else { return };
+            let element = elements.buffer().element;
+            for index in 0..elements.buffer().length {
+                self.value(&element.parts, elements.0.plus(element.times(index)));
+            }
+        }
+    }
+}

@@ -1,0 +1,284 @@
+//! What the bytes of a value are, and how to copy, free and compare them.
+
+use std::cell::OnceCell;
+use std::mem::ManuallyDrop;
+
+use quern_bytecode::{ClassRef, FieldFlags, Type};
+use quern_text::Ident;
+use smallvec::{SmallVec, smallvec};
+
+use super::{Array, Instance, Ptr, Ref, Text, deeper};
+use crate::link::Function;
+
+pub struct Layout {
+    pub ty: Type,
+    /// A multiple of the alignment.
+    pub size: u32,
+    pub align: u32,
+    pub kind: Kind,
+    pub parts: Parts,
+    /// The whole value as scalars, if it is small and owns nothing.
+    pub scalars: Option<Vec<(u32, Scalar)>>,
+    /// The value with its struct defaults, or `None` for zero. Set when first needed.
+    pub initial: OnceCell<Option<Ptr>>,
+}
+
+pub enum Kind {
+    Bool,
+    Byte,
+    Int,
+    Float,
+    Name,
+    Text,
+    Object(ClassRef),
+    Class(ClassRef),
+    Delegate,
+    Struct(Vec<Member>),
+    Fixed(Ref<Layout>, u32),
+    /// A struct may hold an array of itself, so the element's layout is found later.
+    Array,
+    Opaque,
+}
+
+/// A member of a struct or a variable of a class.
+#[derive(Clone, Copy)]
+pub struct Member {
+    pub name: Ident,
+    pub offset: u32,
+    pub layout: Ref<Layout>,
+    pub flags: FieldFlags,
+}
+
+/// What fits a machine register.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Scalar {
+    Byte,
+    Int,
+    Float,
+    /// An address or a name.
+    Word,
+}
+
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Delegate {
+    /// The class, if the function is static.
+    pub object: Option<Instance>,
+    pub function: Option<Ref<Function>>,
+}
+
+/// The offsets of all that is more than bytes in a value, an object or a frame.
+#[derive(Clone, Default, Hash)]
+pub struct Parts {
+    pub texts: Vec<u32>,
+    pub arrays: Vec<u32>,
+    pub objects: Vec<u32>,
+}
+
+impl Scalar {
+    pub const ALL: &[Scalar] = &[Scalar::Byte, Scalar::Int, Scalar::Float, Scalar::Word];
+
+    pub fn size(self) -> u32 {
+        match self {
+            Scalar::Byte => 1,
+            Scalar::Int | Scalar::Float => 4,
+            Scalar::Word => 8,
+        }
+    }
+
+    #[inline]
+    pub(crate) unsafe fn copy(self, to: Ptr, from: Ptr) {
+        match self {
+            Scalar::Byte => to.set(from.get::<u8>()),
+            Scalar::Int | Scalar::Float => to.set(from.get::<u32>()),
+            Scalar::Word => to.set(from.get::<u64>()),
+        }
+    }
+}
+
+impl Parts {
+    #[inline]
+    pub fn are_owned(&self) -> bool {
+        !self.texts.is_empty() || !self.arrays.is_empty()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        !self.are_owned() && self.objects.is_empty()
+    }
+
+    pub fn include(&mut self, inner: &Parts, offset: u32) {
+        self.texts.extend(inner.texts.iter().map(|part| part + offset));
+        self.arrays.extend(inner.arrays.iter().map(|part| part + offset));
+        self.objects.extend(inner.objects.iter().map(|part| part + offset));
+    }
+
+    /// Turns a copy of a value's bytes into a value of its own.
+    #[inline]
+    pub(crate) unsafe fn retain(&self, value: Ptr) {
+        for &part in &self.texts {
+            value.at(part).set(value.at(part).view::<Text>().clone());
+        }
+        for &part in &self.arrays {
+            value.at(part).set(value.at(part).view::<Array>().clone());
+        }
+    }
+
+    /// Frees what a value owns and leaves it dangling.
+    #[inline]
+    pub(crate) unsafe fn release(&self, value: Ptr) {
+        self.texts.iter().for_each(|&part| drop(value.at(part).get::<Text>()));
+        self.arrays.iter().for_each(|&part| drop(value.at(part).get::<Array>()));
+    }
+}
+
+impl Layout {
+    #[inline(always)]
+    pub fn times(&self, count: u32) -> usize {
+        self.size as usize * count as usize
+    }
+
+    pub fn scalar(&self) -> Option<Scalar> {
+        match self.kind {
+            Kind::Bool | Kind::Byte => Some(Scalar::Byte),
+            Kind::Int => Some(Scalar::Int),
+            Kind::Float => Some(Scalar::Float),
+            Kind::Name | Kind::Object(_) | Kind::Class(_) => Some(Scalar::Word),
+            _ => None,
+        }
+    }
+
+    /// Whether it is a struct of nothing but `count` such scalars.
+    pub fn is_row_of(&self, scalar: Scalar, count: usize) -> bool {
+        let uniform = |all: &Vec<(u32, Scalar)>| {
+            all.len() == count && all.iter().all(|member| member.1 == scalar)
+        };
+        matches!(self.kind, Kind::Struct(_)) && self.scalars.as_ref().is_some_and(uniform)
+    }
+
+    pub fn members(&self) -> &[Member] {
+        if let Kind::Struct(members) = &self.kind { members } else { &[] }
+    }
+
+    /// Copies a value into memory that holds none.
+    #[inline]
+    pub(crate) unsafe fn initialize(&self, to: Ptr, from: Ptr) {
+        self.copy_bytes(to, from);
+        self.parts.retain(to);
+    }
+
+    #[inline]
+    pub(crate) unsafe fn copy_bytes(&self, to: Ptr, from: Ptr) {
+        match self.size {
+            4 => to.set(from.get::<[u8; 4]>()),
+            8 => to.set(from.get::<[u8; 8]>()),
+            16 => to.set(from.get::<[u8; 16]>()),
+            size => to.copy_from(from, size as usize),
+        }
+    }
+
+    /// Copies a value over another, which may contain it.
+    #[inline]
+    pub(crate) unsafe fn assign(&self, to: Ptr, from: Ptr) {
+        match self.kind {
+            _ if !self.parts.are_owned() => self.copy_bytes(to, from),
+            Kind::Text => drop(to.0.cast::<Text>().replace(from.view::<Text>().clone())),
+            Kind::Array => drop(to.0.cast::<Array>().replace(from.view::<Array>().clone())),
+            _ => Loose::copy(self, from).replace(to),
+        }
+    }
+
+    #[inline]
+    pub(crate) unsafe fn reset(&self, value: Ptr) {
+        self.parts.release(value);
+        value.clear(self.size as usize);
+    }
+
+    pub(crate) unsafe fn equal(&self, a: Ptr, b: Ptr) -> bool {
+        let all = |element: &Layout, a: Ptr, b: Ptr, count| {
+            (0..count).all(|n| element.equal(a.plus(element.times(n)), b.plus(element.times(n))))
+        };
+        match &self.kind {
+            Kind::Bool | Kind::Byte => a.get::<u8>() == b.get::<u8>(),
+            Kind::Int => a.get::<i32>() == b.get::<i32>(),
+            Kind::Float => a.get::<f32>() == b.get::<f32>(),
+            Kind::Name => a.get::<Ident>().name == b.get::<Ident>().name,
+            Kind::Text => a.view::<Text>() == b.view::<Text>(),
+            Kind::Object(_) | Kind::Class(_) => a.get::<Ptr>() == b.get::<Ptr>(),
+            Kind::Delegate => {
+                let key = |it: Delegate| (it.object, it.function.map(|it| it.name.name.name));
+                key(a.get()) == key(b.get())
+            }
+            Kind::Struct(members) => {
+                members.iter().all(|it| it.layout.equal(a.at(it.offset), b.at(it.offset)))
+            }
+            Kind::Fixed(element, count) => all(element, a, b, *count),
+            Kind::Array => {
+                let (a, b) = (a.view::<Array>(), b.view::<Array>());
+                a.length == b.length
+                    && a.storage().is_none_or(|storage| {
+                        deeper(|| all(&storage.buffer().element, a.elements, b.elements, a.length))
+                    })
+            }
+            Kind::Opaque => true,
+        }
+    }
+}
+
+/// A value on its way from one variable to another. The collector does not see it.
+pub struct Loose<'a> {
+    layout: &'a Layout,
+    words: SmallVec<[u64; 8]>,
+}
+
+impl<'a> Loose<'a> {
+    #[inline]
+    pub fn zero(layout: &'a Layout) -> Self {
+        let words = match layout.size.div_ceil(8) as usize {
+            ..=8 => SmallVec::from_buf([0; 8]),
+            count => smallvec![0; count],
+        };
+        Loose { layout, words }
+    }
+
+    #[inline]
+    pub(crate) unsafe fn copy(layout: &'a Layout, from: Ptr) -> Self {
+        let mut loose = Loose::zero(layout);
+        layout.initialize(loose.address(), from);
+        loose
+    }
+
+    /// Moves the value out of a variable, which becomes zero.
+    #[inline]
+    pub(crate) unsafe fn take(layout: &'a Layout, from: Ptr) -> Self {
+        let mut loose = Loose::zero(layout);
+        layout.copy_bytes(loose.address(), from);
+        from.clear(layout.size as usize);
+        loose
+    }
+
+    #[inline]
+    pub fn address(&mut self) -> Ptr {
+        Ptr(self.words.as_mut_ptr().cast())
+    }
+
+    /// Moves it into memory that holds no value.
+    #[inline]
+    pub(crate) unsafe fn put(self, to: Ptr) {
+        let mut this = ManuallyDrop::new(self);
+        this.layout.copy_bytes(to, this.address());
+        std::ptr::drop_in_place(&mut this.words);
+    }
+
+    #[inline]
+    pub(crate) unsafe fn replace(self, to: Ptr) {
+        self.layout.parts.release(to);
+        self.put(to);
+    }
+}
+
+impl Drop for Loose<'_> {
+    fn drop(&mut self) {
+        // SAFETY: the words hold a value of this layout, which nothing else owns.
+        unsafe { self.layout.parts.release(self.address()) }
+    }
+}

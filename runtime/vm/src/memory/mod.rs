@@ -1,0 +1,248 @@
+//! How values lie in memory.
+//!
+//! Values carry no tags: a [`Layout`] says what some bytes are. All zero is a valid value of every
+//! type, and any value can be moved by copying its bytes. Strings and arrays are counted
+//! references, copied when a shared one is written. Objects are traced.
+
+pub mod array;
+pub mod heap;
+pub mod layout;
+pub mod object;
+pub mod text;
+
+use std::alloc;
+use std::any::Any;
+use std::cell::Cell;
+use std::ops::Deref;
+use std::ptr::NonNull;
+
+pub use array::Array;
+pub use layout::{Kind, Layout, Member, Parts, Scalar};
+pub use object::{Header, Instance};
+pub use text::Text;
+
+const ALIGNMENT: usize = 8;
+
+thread_local! {
+    /// Strings are freed where no VM is at hand, so the count belongs to the thread.
+    static IN_USE: Cell<usize> = const { Cell::new(0) };
+}
+
+/// The bytes that this thread's strings, arrays and objects take.
+#[inline]
+pub fn in_use() -> usize {
+    IN_USE.get()
+}
+
+#[inline]
+fn charge(bytes: usize) {
+    IN_USE.set(IN_USE.get().wrapping_add(bytes));
+}
+
+#[inline]
+fn refund(bytes: usize) {
+    IN_USE.set(IN_USE.get().wrapping_sub(bytes));
+}
+
+#[inline]
+fn request(size: usize) -> alloc::Layout {
+    alloc::Layout::from_size_align(size.max(1), ALIGNMENT).expect("sizes are checked beforehand")
+}
+
+#[inline]
+fn allocate(size: usize) -> Ptr {
+    // SAFETY: the size is not zero.
+    Ptr(unsafe { alloc::alloc(request(size)) }).or_abort(size)
+}
+
+/// `memory` must have been allocated with `old` bytes.
+unsafe fn reallocate(memory: Ptr, old: usize, new: usize) -> Ptr {
+    Ptr(alloc::realloc(memory.0, request(old), new)).or_abort(new)
+}
+
+/// `memory` must have been allocated with `size` bytes.
+#[inline]
+unsafe fn free(memory: Ptr, size: usize) {
+    alloc::dealloc(memory.0, request(size));
+}
+
+/// The address of a value. Its accessors trust the caller about what is there.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[repr(transparent)]
+pub struct Ptr(pub *mut u8);
+
+impl Ptr {
+    pub const NULL: Ptr = Ptr(std::ptr::null_mut());
+
+    #[inline(always)]
+    pub fn to<T>(value: *const T) -> Ptr {
+        Ptr(value as *mut u8)
+    }
+
+    #[inline(always)]
+    pub fn is_null(self) -> bool {
+        self.0.is_null()
+    }
+
+    #[inline(always)]
+    pub fn at(self, offset: u32) -> Ptr {
+        self.plus(offset as usize)
+    }
+
+    #[inline(always)]
+    pub fn plus(self, offset: usize) -> Ptr {
+        Ptr(self.0.wrapping_add(offset))
+    }
+
+    #[inline(always)]
+    pub fn back(self, offset: u32) -> Ptr {
+        Ptr(self.0.wrapping_sub(offset as usize))
+    }
+
+    #[inline(always)]
+    pub(crate) unsafe fn get<T>(self) -> T {
+        self.0.cast::<T>().read()
+    }
+
+    /// Overwrites without releasing what was there.
+    #[inline(always)]
+    pub(crate) unsafe fn set<T>(self, value: T) {
+        self.0.cast::<T>().write(value);
+    }
+
+    #[inline(always)]
+    pub(crate) unsafe fn view<'a, T>(self) -> &'a T {
+        &*self.0.cast()
+    }
+
+    #[inline(always)]
+    pub(crate) unsafe fn edit<'a, T>(self) -> &'a mut T {
+        &mut *self.0.cast()
+    }
+
+    #[inline(always)]
+    pub(crate) unsafe fn copy_from(self, from: Ptr, size: usize) {
+        self.0.copy_from(from.0, size);
+    }
+
+    #[inline(always)]
+    pub(crate) unsafe fn clear(self, size: usize) {
+        self.0.write_bytes(0, size);
+    }
+
+    #[inline]
+    fn or_abort(self, size: usize) -> Ptr {
+        if self.is_null() { alloc::handle_alloc_error(request(size)) } else { self }
+    }
+}
+
+/// Memory that never moves. It knows nothing of the values put in it.
+pub struct Block {
+    start: Ptr,
+    size: usize,
+}
+
+impl Block {
+    /// An allocator that is asked for zeros may write them, which takes milliseconds for a stack.
+    pub fn uninitialized(size: usize) -> Block {
+        Block { start: allocate(size), size }
+    }
+
+    /// All zeros.
+    pub fn new(size: usize) -> Block {
+        // SAFETY: the size is not zero.
+        Block { start: Ptr(unsafe { alloc::alloc_zeroed(request(size)) }).or_abort(size), size }
+    }
+
+    #[inline]
+    pub fn start(&self) -> Ptr {
+        self.start
+    }
+
+    pub fn end(&self) -> Ptr {
+        self.start.plus(self.size)
+    }
+}
+
+impl Drop for Block {
+    fn drop(&mut self) {
+        // SAFETY: `new` allocated it with this size.
+        unsafe { free(self.start, self.size) }
+    }
+}
+
+/// Something that the linker made. It lives as long as its VM, out of which it must not be taken.
+#[repr(transparent)]
+pub struct Ref<T>(NonNull<T>);
+
+impl<T> Ref<T> {
+    #[inline(always)]
+    pub fn address(self) -> usize {
+        self.0.as_ptr() as usize
+    }
+
+    /// The value, borrowed from the VM rather than from this handle.
+    #[inline(always)]
+    pub fn get<'a>(self) -> &'a T {
+        // SAFETY: the arena keeps the value, and gives out no unique references.
+        unsafe { self.0.as_ref() }
+    }
+
+    /// `value` must stay valid until the VM is dropped.
+    pub(crate) unsafe fn from_raw(value: Ptr) -> Ref<T> {
+        Ref(NonNull::new_unchecked(value.0.cast()))
+    }
+}
+
+impl<T> Clone for Ref<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for Ref<T> {}
+
+impl<T> PartialEq for Ref<T> {
+    fn eq(&self, other: &Self) -> bool {
+        self.0 == other.0
+    }
+}
+
+impl<T> Deref for Ref<T> {
+    type Target = T;
+
+    #[inline(always)]
+    fn deref(&self) -> &T {
+        self.get()
+    }
+}
+
+/// Owns what [`Ref`]s point to.
+#[derive(Default)]
+pub struct Arena(Vec<NonNull<dyn Any>>);
+
+impl Arena {
+    pub fn keep<T: 'static>(&mut self, value: T) -> Ref<T> {
+        let kept = NonNull::from(Box::leak(Box::new(value)));
+        self.0.push(kept);
+        Ref(kept)
+    }
+}
+
+impl Drop for Arena {
+    fn drop(&mut self) {
+        for kept in self.0.drain(..).rev() {
+            // SAFETY: `keep` leaked this box.
+            drop(unsafe { Box::from_raw(kept.as_ptr()) });
+        }
+    }
+}
+
+/// Runs a step of a recursion whose depth a script decides, on more stack if little is left.
+#[inline]
+pub fn deeper<T>(step: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(STACK_RESERVE, 8 << 20, step)
+}
+
+/// Enough native stack for the compiler to translate one function.
+pub const STACK_RESERVE: usize = 768 << 10;

@@ -1,0 +1,112 @@
+//! Objects: a header, and then the variables of each class from `Object` down.
+
+use std::cell::Cell;
+use std::ops::Deref;
+use std::ptr::NonNull;
+
+use quern_text::Ident;
+
+use super::{Ptr, Ref};
+use crate::Object;
+use crate::link::{Class, Table};
+
+/// `outer`, `name` and `class` are the storage of `Object`'s variables of those names.
+#[repr(C)]
+pub struct Header {
+    /// The functions of its class in its present state.
+    pub table: Cell<Ref<Table>>,
+    pub outer: Cell<Option<Instance>>,
+    pub class: Cell<Option<Instance>>,
+    /// `None` until something asks, as most objects die without a name.
+    pub name: Cell<Ident>,
+    /// For a class, the [`Class`]. For any other object, its boxed `Activity` or null.
+    pub extra: Cell<Ptr>,
+    /// Its place in the heap's list.
+    pub index: u32,
+    /// Tells it from the others that had that place. Zero once it is collected.
+    pub serial: Cell<u32>,
+    /// The number in its name.
+    pub number: u32,
+    pub flags: Cell<u8>,
+    pub marked: Cell<bool>,
+}
+
+pub const IS_CLASS: u8 = 1;
+pub const IS_DEFAULTS: u8 = 1 << 1;
+pub const IS_DESTROYED: u8 = 1 << 2;
+pub const IN_SINGULAR: u8 = 1 << 3;
+
+/// The address of an object. It dangles after a collection, unless a root leads to the object.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[repr(transparent)]
+pub struct Instance(pub(super) NonNull<Header>);
+
+impl Instance {
+    #[inline(always)]
+    pub fn start(self) -> Ptr {
+        Ptr::to(self.0.as_ptr())
+    }
+
+    #[inline(always)]
+    pub fn class(self) -> Ref<Class> {
+        self.table.get().class
+    }
+
+    /// The class that this object is, if it is one.
+    #[inline(always)]
+    pub fn as_class(self) -> Option<Ref<Class>> {
+        // SAFETY: the flag is set together with the pointer.
+        self.has(IS_CLASS).then(|| unsafe { Ref::from_raw(self.extra.get()) })
+    }
+
+    #[inline(always)]
+    pub fn has(self, flag: u8) -> bool {
+        self.flags.get() & flag != 0
+    }
+
+    pub fn set_flag(self, flag: u8, on: bool) {
+        self.flags.set(if on { self.flags.get() | flag } else { self.flags.get() & !flag });
+    }
+
+    pub fn handle(self) -> Object {
+        Object { index: self.index, serial: self.serial.get() }
+    }
+
+    pub fn ident(self) -> Ident {
+        if self.name.get().name == quern_text::known::NONE {
+            let class = self.class().declaration.name.name;
+            self.name.set(Ident::new(&self.spell(class)));
+        }
+        self.name.get()
+    }
+
+    /// Its name, without interning it.
+    pub fn label(self) -> String {
+        match self.name.get() {
+            name if name.name != quern_text::known::NONE => name.to_string(),
+            _ => self.spell(self.class().declaration.name.name),
+        }
+    }
+
+    fn spell(self, class: Ident) -> String {
+        match self.has(IS_DEFAULTS) {
+            true => format!("Default__{class}"),
+            false => format!("{class}_{}", self.number),
+        }
+    }
+
+    /// Its outers, innermost first. `Outer` can be written, so a cycle is cut short.
+    pub fn outers(self) -> impl Iterator<Item = Instance> {
+        std::iter::successors(self.outer.get(), |outer| outer.outer.get()).take(1024)
+    }
+}
+
+impl Deref for Instance {
+    type Target = Header;
+
+    #[inline(always)]
+    fn deref(&self) -> &Header {
+        // SAFETY: whoever holds an instance across a collection keeps it rooted.
+        unsafe { self.0.as_ref() }
+    }
+}

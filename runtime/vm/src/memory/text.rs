@@ -1,0 +1,240 @@
+//! Strings.
+
+use std::fmt::{self, Write};
+use std::marker::PhantomData;
+use std::ops::Deref;
+
+use smallvec::SmallVec;
+
+use super::{Ptr, allocate, charge, free, reallocate, refund};
+
+/// A script string: UTF-16 units, as in Unreal, so that an index costs nothing to find.
+// One word. Zero is empty; an odd word holds its length and up to three units; any other points
+// to a shared buffer.
+#[derive(Default)]
+#[repr(transparent)]
+pub struct Text(usize, PhantomData<*const ()>);
+
+#[repr(C)]
+pub struct Buffer {
+    pub references: usize,
+    pub length: u32,
+    capacity: u32,
+}
+
+const INLINE_UNITS: usize = 3;
+
+impl Text {
+    #[inline(always)]
+    fn buffer(&self) -> Option<Ptr> {
+        (self.0 & 1 == 0 && self.0 != 0).then_some(Ptr(self.0 as *mut u8))
+    }
+
+    /// Both parts in a new string that has room for at least `capacity` units.
+    #[inline]
+    pub(crate) fn joined(left: &[u16], right: &[u16], capacity: usize) -> Text {
+        let length = left.len() + right.len();
+        if length <= INLINE_UNITS {
+            let pack = |word, &unit| word << 16 | usize::from(unit);
+            let units = left.iter().rfold(right.iter().rfold(0, pack), pack);
+            return Text(if length == 0 { 0 } else { units << 16 | length << 1 | 1 }, PhantomData);
+        }
+        let capacity = length.max(capacity).next_multiple_of(8);
+        let buffer = allocate(bytes(capacity));
+        charge(bytes(capacity));
+        // SAFETY: the buffer has room for its header and both parts.
+        unsafe {
+            buffer.set(Buffer { references: 1, length: length as u32, capacity: count(capacity) });
+            copy_units(buffer.plus(bytes(0)), left);
+            copy_units(buffer.plus(bytes(left.len())), right);
+        }
+        Text(buffer.0 as usize, PhantomData)
+    }
+
+    /// Appends, in place unless the string is shared.
+    #[inline]
+    pub fn push(&mut self, units: &[u16]) {
+        let (old, new) = (self.len(), self.len() + units.len());
+        // SAFETY: a buffer with one reference is this string's alone, so `units` is not in it.
+        unsafe {
+            let own = self.buffer().filter(|buffer| buffer.view::<Buffer>().references == 1);
+            let Some(mut buffer) = own else {
+                *self = Text::joined(self, units, if old == 0 { 0 } else { new + 16 });
+                return;
+            };
+            let capacity = buffer.view::<Buffer>().capacity as usize;
+            if new > capacity {
+                let larger = new.max(capacity * 2).min(new + (1 << 28));
+                buffer = reallocate(buffer, bytes(capacity), bytes(larger));
+                charge(bytes(larger) - bytes(capacity));
+                buffer.edit::<Buffer>().capacity = count(larger);
+                self.0 = buffer.0 as usize;
+            }
+            copy_units(buffer.plus(bytes(old)), units);
+            buffer.edit::<Buffer>().length = new as u32;
+        }
+    }
+
+    pub(crate) fn from_int(value: i32) -> Text {
+        let mut units = [0; 11];
+        let (mut start, mut rest) = (units.len(), value.unsigned_abs());
+        loop {
+            start -= 1;
+            units[start] = u16::from(b'0') + (rest % 10) as u16;
+            rest /= 10;
+            if rest == 0 {
+                break;
+            }
+        }
+        if value < 0 {
+            start -= 1;
+            units[start] = b'-'.into();
+        }
+        Text::from(&units[start..])
+    }
+}
+
+fn bytes(units: usize) -> usize {
+    size_of::<Buffer>() + units * 2
+}
+
+fn count(units: usize) -> u32 {
+    u32::try_from(units).expect("the memory limit keeps strings shorter")
+}
+
+/// Most pieces are short, and two overlapping moves beat a call to `memcpy`.
+#[inline(always)]
+unsafe fn copy_units(to: Ptr, units: &[u16]) {
+    #[inline(always)]
+    unsafe fn both_ends<const N: usize>(to: Ptr, units: &[u16]) {
+        let (from, last) = (Ptr::to(units.as_ptr()), (units.len() - N) * 2);
+        to.set(from.get::<[u16; N]>());
+        to.plus(last).set(from.plus(last).get::<[u16; N]>());
+    }
+    match units.len() {
+        0 => {}
+        1 => to.set(units[0]),
+        2..4 => both_ends::<2>(to, units),
+        4..8 => both_ends::<4>(to, units),
+        8..=16 => both_ends::<8>(to, units),
+        length => to.copy_from(Ptr::to(units.as_ptr()), length * 2),
+    }
+}
+
+impl Deref for Text {
+    type Target = [u16];
+
+    #[inline(always)]
+    fn deref(&self) -> &[u16] {
+        // SAFETY: the word or its buffer holds this many units, and only `&mut self` changes them.
+        unsafe {
+            let (start, length) = match self.buffer() {
+                Some(buffer) => (buffer.plus(bytes(0)), buffer.view::<Buffer>().length as usize),
+                None => (Ptr::to(self).plus(2), self.0 >> 1 & 3),
+            };
+            std::slice::from_raw_parts(start.0.cast(), length)
+        }
+    }
+}
+
+impl Clone for Text {
+    #[inline(always)]
+    fn clone(&self) -> Text {
+        if let Some(buffer) = self.buffer() {
+            // SAFETY: this string keeps the buffer alive.
+            unsafe { buffer.edit::<Buffer>().references += 1 };
+        }
+        Text(self.0, PhantomData)
+    }
+}
+
+impl Drop for Text {
+    #[inline(always)]
+    fn drop(&mut self) {
+        #[inline(never)]
+        unsafe fn destroy(buffer: Ptr) {
+            let size = bytes(buffer.view::<Buffer>().capacity as usize);
+            refund(size);
+            free(buffer, size);
+        }
+        if let Some(buffer) = self.buffer() {
+            // SAFETY: this string holds one of the references.
+            unsafe {
+                buffer.edit::<Buffer>().references -= 1;
+                if buffer.view::<Buffer>().references == 0 {
+                    destroy(buffer);
+                }
+            }
+        }
+    }
+}
+
+impl PartialEq for Text {
+    fn eq(&self, other: &Text) -> bool {
+        self.0 == other.0 || **self == **other
+    }
+}
+
+impl Eq for Text {}
+
+impl From<&[u16]> for Text {
+    #[inline]
+    fn from(units: &[u16]) -> Text {
+        Text::joined(units, &[], 0)
+    }
+}
+
+impl From<&str> for Text {
+    fn from(text: &str) -> Text {
+        text.encode_utf16().collect()
+    }
+}
+
+impl FromIterator<u16> for Text {
+    fn from_iter<I: IntoIterator<Item = u16>>(units: I) -> Text {
+        Text::from(&*units.into_iter().collect::<SmallVec<[u16; 64]>>())
+    }
+}
+
+impl fmt::Display for Text {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        char::decode_utf16(self.iter().copied())
+            .try_for_each(|decoded| f.write_char(decoded.unwrap_or(char::REPLACEMENT_CHARACTER)))
+    }
+}
+
+impl fmt::Debug for Text {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{:?}", self.to_string())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::memory::in_use;
+
+    #[test]
+    fn appending_leaves_copies_alone_and_frees_everything() {
+        let before = in_use();
+        let (mut text, mut model, mut copies) = (Text::default(), String::new(), Vec::new());
+        for length in 0..40 {
+            let piece = "aé𝄞".chars().cycle().take(length % 20).collect::<String>();
+            text.push(&Text::from(&*piece));
+            model += &piece;
+            if length % 3 == 0 {
+                copies.push((text.clone(), model.clone()));
+            }
+        }
+        assert!(copies.drain(..).all(|(text, model)| text.to_string() == model));
+        drop(text);
+        assert_eq!(in_use(), before);
+    }
+
+    #[test]
+    fn ints_print_as_in_rust() {
+        for value in [0, 7, -7, 999, -999, 1000, i32::MAX, i32::MIN] {
+            assert_eq!(Text::from_int(value).to_string(), value.to_string());
+        }
+    }
+}

@@ -1,0 +1,86 @@
+//! The usual cases of steps that need Rust, for the threaded interpreter and for machine code.
+//!
+//! None of these collects, warns or faults, so the caller's frame need not be up to date. One that
+//! can decline changes nothing when it does.
+//!
+//! # Safety
+//!
+//! Each address must be that of a value of the type that the function's name says.
+#![expect(clippy::missing_safety_doc, reason = "they all have the one above")]
+
+use crate::Vm;
+use crate::lower::Step;
+use crate::lower::op::{Argument, Op};
+use crate::memory::{self, Instance, Layout, Parts, Ptr, Text};
+
+#[inline(never)]
+pub unsafe extern "C" fn assign_text(to: Ptr, from: Ptr) {
+    *to.edit() = from.view::<Text>().clone();
+}
+
+#[inline(never)]
+pub unsafe extern "C" fn take_text(to: Ptr, from: Ptr) {
+    *to.edit() = std::mem::take(from.edit::<Text>());
+}
+
+pub unsafe extern "C" fn int_to_text(to: Ptr, value: i32) {
+    *to.edit() = Text::from_int(value);
+}
+
+#[inline(never)]
+pub unsafe extern "C" fn concat(vm: &Vm, to: Ptr, a: Ptr, b: Ptr, in_place: bool) -> bool {
+    vm.try_concatenate(to, a, b, in_place)
+}
+
+pub unsafe extern "C" fn assign(layout: &Layout, to: Ptr, from: Ptr) {
+    layout.assign(to, from);
+}
+
+pub unsafe extern "C" fn equal(layout: &Layout, a: Ptr, b: Ptr) -> bool {
+    layout.equal(a, b)
+}
+
+#[inline(never)]
+pub unsafe extern "C" fn release(parts: &Parts, value: Ptr) {
+    parts.release(value);
+}
+
+#[inline(never)]
+pub unsafe extern "C" fn create(
+    vm: &mut Vm,
+    class: Option<Instance>,
+    outer: Option<Instance>,
+) -> Option<Instance> {
+    vm.create_plain(class?.as_class()?, outer)
+}
+
+/// Does an [`Op::Pure`], unless memory has run out.
+#[inline(never)]
+pub unsafe extern "C" fn pure(vm: &Vm, frame: Ptr, step: &Step) -> bool {
+    let Op::Pure { code, to, arguments, .. } = &step.op else { return false };
+    let has_memory = has_memory(vm);
+    if has_memory {
+        code.call(frame.at(*to), addresses(step, frame, arguments));
+    }
+    has_memory
+}
+
+pub extern "C" fn has_memory(vm: &Vm) -> bool {
+    memory::in_use() <= vm.memory_ceiling
+}
+
+pub extern "C" fn power(a: f32, b: f32) -> f32 {
+    a.powf(b)
+}
+
+pub extern "C" fn remainder(a: f32, b: f32) -> f32 {
+    a % b
+}
+
+#[inline(always)]
+pub(crate) fn addresses(step: &Step, frame: Ptr, arguments: &[Argument]) -> [Ptr; 5] {
+    std::array::from_fn(|index| match arguments.get(index) {
+        Some(Some((source, _))) => step.address(source, frame),
+        _ => Ptr::NULL,
+    })
+}

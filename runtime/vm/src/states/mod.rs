@@ -1,0 +1,233 @@
+//! States: changing, stacking, and the events that go with both.
+
+mod code;
+pub mod natives;
+
+use std::cell::{Cell, RefCell};
+
+use quern_text::{Ident, Name, known};
+
+pub(crate) use code::goes_on;
+
+use crate::link::{Function, Table};
+use crate::memory::heap::Marker;
+use crate::memory::object::IS_CLASS;
+use crate::memory::{Instance, Ptr, Ref};
+use crate::{Object, Outcome, Vm};
+use code::Progress;
+
+/// What an object has once it has used states.
+#[derive(Default)]
+pub struct Activity {
+    progress: RefCell<Progress>,
+    /// The seconds that its code still waits for.
+    sleep: Cell<Option<f32>>,
+    /// The states under the present one, the lowest first.
+    stack: RefCell<Vec<PausedState>>,
+    disabled: RefCell<Vec<Name>>,
+    /// Lets `GotoState` see that an event has changed the state again.
+    changes: Cell<u32>,
+    is_ending: Cell<bool>,
+}
+
+struct PausedState {
+    table: Ref<Table>,
+    progress: Progress,
+    sleep: Option<f32>,
+}
+
+impl Activity {
+    pub(crate) unsafe fn trace(&self, marker: &mut Marker) {
+        self.progress.borrow().trace(marker);
+        self.stack.borrow().iter().for_each(|paused| paused.progress.trace(marker));
+    }
+
+    pub fn has_disabled(&self, name: Name) -> bool {
+        self.disabled.borrow().contains(&name)
+    }
+}
+
+impl Instance {
+    #[inline]
+    pub(crate) fn activity<'a>(self) -> Option<&'a Activity> {
+        let extra = self.extra.get();
+        // SAFETY: in an object that is no class, it is null or a box that dies with the object.
+        (!extra.is_null() && !self.has(IS_CLASS)).then(|| unsafe { extra.view() })
+    }
+
+    /// `None` for a class, which has no states of its own.
+    #[inline]
+    fn start_activity<'a>(self) -> Option<&'a Activity> {
+        if self.extra.get().is_null() {
+            self.extra.set(Ptr::to(Box::into_raw(Box::<Activity>::default())));
+        }
+        self.activity()
+    }
+
+    fn is_in_state(self, name: Name, or_stacked: bool) -> bool {
+        let is_named = |table: Ref<Table>| table.state_name().is_some_and(|it| it.name == name);
+        let is_stacked =
+            |activity: &Activity| activity.stack.borrow().iter().any(|it| is_named(it.table));
+        self.table.get().details.states.iter().any(|state| state.declaration().name.name == name)
+            || or_stacked && self.activity().is_some_and(is_stacked)
+    }
+}
+
+/// The arguments of `GotoState`.
+#[derive(Clone, Copy)]
+struct Change {
+    state: Name,
+    label: Option<Name>,
+    force_events: bool,
+    keep_stack: bool,
+}
+
+impl Vm {
+    /// Does what `GotoState` does. The state `Auto` is the object's `auto` state, if it has one.
+    pub fn goto_state(&mut self, object: Object, state: Name, label: Option<Name>) -> Outcome {
+        let change = Change { state, label, force_events: false, keep_stack: false };
+        self.holding(object, |vm, object| vm.change_state(object, change))
+    }
+
+    /// The state that an object is in.
+    pub fn state_name(&self, object: Object) -> Option<Ident> {
+        self.heap.find(object)?.table.get().state_name()
+    }
+
+    fn change_state(&mut self, object: Instance, change: Change) -> Outcome {
+        let Some(activity) = object.start_activity() else { return Ok(()) };
+        let new = match self.find_state(object, change.state)? {
+            Some(table) => table,
+            None => object.class().table(),
+        };
+        if !change.keep_stack {
+            while self.pop_state(object)? {}
+        }
+        let old = object.table.get();
+        let has_events = old != new || change.force_events;
+        if has_events
+            && !activity.is_ending.get()
+            && let Some(end_state) = self.transitions(old)?[1]
+        {
+            let changes = activity.changes.get();
+            activity.is_ending.set(true);
+            let ended = self.announce(end_state, object, new);
+            activity.is_ending.set(false);
+            ended?;
+            if activity.changes.get() != changes {
+                return Ok(());
+            }
+        }
+        activity.enter(object, new, Progress::AtLabel(change.label), None);
+        match self.transitions(new)?[0].filter(|_| has_events) {
+            Some(begin_state) => self.announce(begin_state, object, old),
+            None => Ok(()),
+        }
+    }
+
+    #[inline]
+    fn find_state(&mut self, object: Instance, name: Name) -> Outcome<Option<Ref<Table>>> {
+        let class = object.class();
+        if let found @ Some(_) = self.state_table(class, name) {
+            return Ok(found);
+        }
+        if name == known::AUTO {
+            let mut states = class.lineage().flat_map(|class| &class.get().declaration.states);
+            return Ok(states
+                .find(|it| it.auto)
+                .and_then(|it| self.state_table(class, it.name.name)));
+        }
+        if name != known::NONE {
+            self.warn_now(format!("{} has no state {name:?}", class.name()))?;
+        }
+        Ok(None)
+    }
+
+    /// `BeginState` and `EndState`, where they do anything.
+    #[inline]
+    fn transitions(&mut self, table: Ref<Table>) -> Outcome<[Option<Ref<Function>>; 2]> {
+        if let Some(&known) = table.details.transitions.get() {
+            return Ok(known);
+        }
+        let mut found = [None; 2];
+        for (found, name) in found.iter_mut().zip(["BeginState", "EndState"]) {
+            let function = self.named_function(table, Name::new(name))?;
+            *found = function.filter(|it| {
+                table.state_name().is_some()
+                    && it.does_something()
+                    && !it.is(quern_bytecode::FunctionFlags::STATIC)
+            });
+        }
+        Ok(*table.details.transitions.get_or_init(|| found))
+    }
+
+    /// Calls `BeginState` or `EndState` with the name of the other state.
+    fn announce(&mut self, event: Ref<Function>, object: Instance, other: Ref<Table>) -> Outcome {
+        let name = other.state_name().unwrap_or(known::NONE.known());
+        // SAFETY: the event is one of the object's, and only a name is given a name.
+        unsafe {
+            let pass = |_: &mut Vm, index: usize, to: Ptr| {
+                let is_wanted =
+                    index == 0 && event.declaration.params[0].ty == quern_bytecode::Type::NAME;
+                Ok(is_wanted.then(|| to.set(name)).is_some())
+            };
+            self.enter(event, object, pass, |_, _, _| Ok(()))
+        }
+    }
+
+    fn push_state(&mut self, object: Instance, name: Name, label: Option<Name>) -> Outcome {
+        let (Some(activity), Some(new)) = (object.start_activity(), self.find_state(object, name)?)
+        else {
+            return Ok(());
+        };
+        if object.table.get() == new || activity.stack.borrow().iter().any(|it| it.table == new) {
+            return self.warn_now(format!("State {name:?} is on the stack already"));
+        }
+        self.signal(object, "PausedState")?;
+        let (table, progress) = (object.table.get(), activity.progress.take());
+        activity.stack.borrow_mut().push(PausedState {
+            table,
+            progress,
+            sleep: activity.sleep.get(),
+        });
+        activity.enter(object, new, Progress::AtLabel(label), None);
+        self.signal(object, "PushedState")
+    }
+
+    /// False if there is no state to go back to.
+    #[inline]
+    fn pop_state(&mut self, object: Instance) -> Outcome<bool> {
+        let Some(activity) = object.activity().filter(|it| !it.stack.borrow().is_empty()) else {
+            return Ok(false);
+        };
+        let changes = activity.changes.get();
+        // An event that changes the state pops again, and must not be sent a second time.
+        if !activity.is_ending.replace(true) {
+            let signalled = self.signal(object, "PoppedState");
+            activity.is_ending.set(false);
+            signalled?;
+        }
+        if activity.changes.get() != changes {
+            return Ok(false);
+        }
+        let Some(paused) = activity.stack.borrow_mut().pop() else { return Ok(false) };
+        activity.enter(object, paused.table, paused.progress, paused.sleep);
+        Ok(true)
+    }
+
+    fn signal(&mut self, object: Instance, event: &str) -> Outcome {
+        self.send(object.handle(), Name::new(event), &[]).map(drop)
+    }
+}
+
+impl Activity {
+    #[inline]
+    fn enter(&self, object: Instance, table: Ref<Table>, progress: Progress, sleep: Option<f32>) {
+        if object.table.replace(table) != table {
+            self.disabled.borrow_mut().clear();
+        }
+        self.progress.replace(progress);
+        self.sleep.set(sleep);
+        self.changes.set(self.changes.get().wrapping_add(1));
+    }
+}

@@ -1,0 +1,457 @@
+//! Chooses a handler for each step, or for a pair of them.
+
+use super::handlers::*;
+use super::paths::usual_size;
+use super::{CLEARED_BY_CALL, CONSTANT, Instr, LAST, SLOT, handler};
+use crate::execute::arithmetic::read;
+use crate::execute::frame::SELF;
+use crate::lower::op::{
+    Call, Callee, Compared, Numeric, Op, Operator, Relation, Slot, Source, Test, Unary,
+};
+use crate::lower::{Linked, Step};
+use crate::memory::{Kind, Ptr, Ref, Scalar};
+
+pub(super) struct Encoder {
+    code: Ref<Linked>,
+    step: &'static Step,
+    instructions: Vec<Instr>,
+    /// What the accumulator holds before this step, and after it.
+    pub last: Option<(Slot, Scalar)>,
+    pub result: Option<(Slot, Scalar)>,
+    /// The slot that this step takes from the accumulator, or 0.
+    accumulated: Slot,
+}
+
+pub fn encode(code: Ref<Linked>) -> Vec<Instr> {
+    let steps = &code.get().steps;
+    let mut is_target = vec![false; steps.len() + 1];
+    let targets = steps.iter().filter_map(|step| step.op.target());
+    targets
+        .chain(code.labels.iter().map(|label| label.1))
+        .for_each(|it| is_target[it as usize] = true);
+    // Calls start at the second step.
+    is_target[1] = true;
+    let instructions = Vec::with_capacity(steps.len() + 4);
+    let mut encoder =
+        Encoder { code, step: &steps[0], instructions, last: None, result: None, accumulated: 0 };
+    let (mut starts, mut resumptions, mut index) = (vec![0; steps.len() + 1], Vec::new(), 0);
+    while let Some(step) = steps.get(index) {
+        let start = encoder.instructions.len();
+        starts[index] = start;
+        encoder.last = encoder.result.take().filter(|_| !is_target[index]);
+        (encoder.step, encoder.accumulated) = (step, 0);
+        let next = steps.get(index + 1).filter(|_| !is_target[index + 1]);
+        // A call takes in the copy before it, which is better than pairing that with another.
+        let precedes_call = matches!(steps.get(index + 2), Some(Step { op: Op::Call(_), .. }));
+        let fused = next.is_some_and(|next| encoder.pair(&step.op, next, precedes_call).is_some());
+        if fused || encoder.single(&step.op).is_some() {
+            if encoder.instructions.len() > start {
+                resumptions.push((step, start, encoder.accumulated));
+            }
+        } else {
+            encoder.instructions.truncate(start);
+            encoder.fall_back();
+        }
+        index += 1 + usize::from(fused);
+    }
+    let mut instructions = encoder.instructions;
+    for (position, instruction) in instructions.iter_mut().enumerate() {
+        if let Some(target) = instruction.step.op.target() {
+            let distance = starts[target as usize] as isize - position as isize;
+            instruction.f = (distance * size_of::<Instr>() as isize) as u32;
+        }
+    }
+    for (step, start, accumulated) in resumptions {
+        // SAFETY: the code keeps the vector, whose elements stay where they are.
+        step.resumption.set(Some((unsafe { &*instructions.as_ptr().add(start) }, accumulated)));
+    }
+    instructions
+}
+
+/// Where a call starts, and where in the frame it writes its zeros.
+pub fn entry(code: Ref<Linked>) -> (*const Instr, Slot) {
+    let Op::Clear { to, size } = code.steps[0].op else { unreachable!("code starts by clearing") };
+    let skipped = usize::from((1..=CLEARED_BY_CALL).contains(&size));
+    (code.instructions()[skipped..].as_ptr(), to)
+}
+
+impl Encoder {
+    pub(super) fn blank(&self) -> Instr {
+        Instr {
+            handler: handler!(give_up),
+            step: self.step,
+            wide: 0,
+            a: 0,
+            b: 0,
+            c: 0,
+            d: 0,
+            e: 0,
+            f: 0,
+        }
+    }
+
+    pub(super) fn push(&mut self, instruction: Instr) {
+        self.instructions.push(instruction);
+    }
+
+    fn fall_back(&mut self) {
+        let op = &self.step.op;
+        let leaves = op.target().is_some() || matches!(op, Op::Call(_) | Op::Suspend(_));
+        let handler = if leaves { handler!(give_up) } else { handler!(perform) };
+        self.result = None;
+        self.push(Instr { handler, ..self.blank() });
+    }
+
+    /// The mode of a scalar operand, its slot and its bits.
+    pub(super) fn operand(&mut self, source: Source, scalar: Scalar) -> (u8, Slot, u64) {
+        match source {
+            Source::Slot(slot) if self.last == Some((slot, scalar)) => {
+                self.accumulated = slot;
+                (LAST, slot, 0)
+            }
+            Source::Slot(slot) => (SLOT, slot, 0),
+            // SAFETY: the constant is such a scalar, and is read from where it is kept.
+            _ => (CONSTANT, 0, unsafe { read(scalar, self.step.address(&source, Ptr::NULL)) }),
+        }
+    }
+
+    /// The mode of an operand that is read through its address, its slot and that address.
+    fn indirect(&self, source: &Source) -> (u8, Slot, u64) {
+        match *source {
+            Source::Slot(slot) => (SLOT, slot, 0),
+            _ => (CONSTANT, 0, self.step.address(source, Ptr::NULL).0 as u64),
+        }
+    }
+
+    /// The modes of two operands, at most one of them constant, and an instruction that has them.
+    fn both(&self, first: (u8, Slot, u64), second: (u8, Slot, u64)) -> Option<(u8, u8, Instr)> {
+        let instr = Instr { b: first.1, c: second.1, wide: first.2 | second.2, ..self.blank() };
+        (first.0 != CONSTANT || second.0 != CONSTANT).then_some((first.0, second.0, instr))
+    }
+
+    fn single(&mut self, op: &'static Op) -> Option<()> {
+        use Scalar::*;
+        let blank = self.blank();
+        let instr = match *op {
+            Op::Clear { size: 0, .. } => return Some(()),
+            Op::Clear { to, size: size @ (1 | 4 | 8) } if to % size == 0 => {
+                let scalar = [Byte, Int, Word][size as usize / 4];
+                Instr {
+                    handler: handler!(copy, scalar => [Byte, Int, Word], CONSTANT => [CONSTANT]),
+                    a: to,
+                    ..blank
+                }
+            }
+            Op::Clear { to, size } => Instr { handler: handler!(clear), a: to, b: size, ..blank },
+            Op::Copy { to, ref from, layout, fresh, take } => {
+                let (handler, (_, b, wide)) = match (layout.scalar(), self.indirect(from)) {
+                    (Some(scalar), _) => {
+                        let from = self.operand(*from, scalar);
+                        self.result = Some((to, scalar));
+                        (
+                            handler!(copy, scalar => [Byte, Int, Float, Word], from.0 => [SLOT, CONSTANT, LAST]),
+                            from,
+                        )
+                    }
+                    (_, from) if matches!(layout.kind, Kind::Text) => (
+                        handler!(copy_text, fresh => [false, true], take => [false, true], from.0 => [SLOT, CONSTANT]),
+                        from,
+                    ),
+                    _ if layout.parts.are_owned() => return None,
+                    (_, from) => (
+                        handler!(copy_bytes, usual_size(layout.size) => [0, 12, 16], from.0 => [SLOT, CONSTANT]),
+                        from,
+                    ),
+                };
+                Instr { handler, a: to, b, c: layout.size, wide, ..blank }
+            }
+            Op::Unary { op, to, a } => {
+                use Unary::*;
+                let (mode, b, wide) = self.operand(a, op.scalars()[0]);
+                self.result = Some((to, op.scalars()[1]));
+                let handler = handler!(
+                    unary,
+                    op => [NegateInt, Complement, Not, ByteToInt, IntToByte, IntToFloat, FloatToInt, NegateFloat, Sqrt, Abs, TextLength],
+                    mode => [SLOT, CONSTANT, LAST]
+                );
+                Instr { handler, a: to, b, wide, ..blank }
+            }
+            Op::Binary { op, kind, to, ref a, ref b } => {
+                Instr { a: to, ..self.binary(op, kind, to, a, b)? }
+            }
+            Op::Test {
+                to,
+                test:
+                    Test {
+                        relation,
+                        negated,
+                        compared: Compared::Scalar(scalar),
+                        a: Source::Slot(b),
+                        b: right,
+                    },
+            } => {
+                use Relation::*;
+                self.last = None;
+                let (mode, c, wide) = self.operand(right, scalar);
+                self.result = Some((to, Byte));
+                let handler = handler!(test, scalar => [Byte, Int, Float, Word], relation => [Equal, Less, LessEqual], mode => [SLOT, CONSTANT]);
+                Instr { handler, a: to, b, c, d: negated.into(), wide, ..blank }
+            }
+            Op::Concat { to, ref a, ref b, take } => {
+                let (left, right, instr) = self.both(self.indirect(a), self.indirect(b))?;
+                let handler = handler!(concat, left => [SLOT, CONSTANT], right => [SLOT, CONSTANT]);
+                Instr { handler, a: to, d: (take || *a == Source::Slot(to)).into(), ..instr }
+            }
+            Op::Cast { to, from: Source::Slot(b), class, to_class: false }
+                if !class.is_interface =>
+            {
+                self.result = Some((to, Word));
+                Instr { handler: handler!(cast), a: to, b, wide: class.address() as u64, ..blank }
+            }
+            Op::Jump { target } => Instr {
+                handler: handler!(jump, target <= self.step.index => [false, true]),
+                ..blank
+            },
+            Op::Branch { test, target } => self.branch(test, target <= self.step.index)?,
+            Op::JumpIfGiven { parameter, target } if target > self.step.index => {
+                Instr { handler: handler!(jump_if_given), b: parameter, ..blank }
+            }
+            Op::Guard { receiver: Source::Slot(b), .. } => {
+                Instr { handler: handler!(guard), b, ..blank }
+            }
+            Op::Call(ref call) => self.call(call, (0, 0, 0))?,
+            Op::Pure { code, to, result, ref arguments } => match arguments[..] {
+                [Some((Source::Slot(b), _))] if !result.parts.are_owned() => Instr {
+                    handler: handler!(pure_of_one),
+                    a: to,
+                    b,
+                    wide: code.address() as u64,
+                    ..blank
+                },
+                _ => Instr { handler: handler!(pure), ..blank },
+            },
+            Op::New { to, class, outer: outer @ (None | Some(Source::Slot(_))), rest: None } => {
+                self.last = None;
+                let (mode, b, wide) = self.operand(class, Word);
+                let d = outer.map_or(0, |outer| self.indirect(&outer).1);
+                self.result = Some((to, Word));
+                Instr {
+                    handler: handler!(new, mode => [SLOT, CONSTANT]),
+                    a: to,
+                    b,
+                    d,
+                    wide,
+                    ..blank
+                }
+            }
+            Op::ReleaseFrame if !self.code.frame.parts.are_owned() => {
+                self.result = self.last;
+                return Some(());
+            }
+            Op::ReleaseFrame => {
+                let wide = Ptr::to(&self.code.frame.parts).0 as u64;
+                Instr { handler: handler!(release_frame), wide, ..blank }
+            }
+            Op::Return { value: None } => {
+                Instr { handler: handler!(leave, 4 => [4], SLOT => [SLOT]), ..blank }
+            }
+            Op::Return { value: Some((value, scalar)) } => {
+                let (mode, b, wide) = self.operand(value, scalar);
+                let handler = handler!(leave, scalar => [Byte, Int, Float, Word], mode => [SLOT, CONSTANT, LAST]);
+                Instr { handler, b, wide, ..blank }
+            }
+            _ => return self.access(op),
+        };
+        self.push(instr);
+        Some(())
+    }
+
+    fn binary(
+        &mut self,
+        op: Operator,
+        kind: Numeric,
+        to: Slot,
+        a: &Source,
+        b: &Source,
+    ) -> Option<Instr> {
+        use {Operator::*, Scalar::*};
+        if kind == Numeric::Vector {
+            let (left, right, instr) = self.both(self.indirect(a), self.indirect(b))?;
+            self.result = (op == Dot).then_some((to, Float));
+            let handler = handler!(vector, op => [Add, Subtract, Multiply, Scale, Divide, Dot, Cross], left => [SLOT, CONSTANT], right => [SLOT, CONSTANT]);
+            return Some(Instr { handler, ..instr });
+        }
+        let scalar = if kind == Numeric::Int { Int } else { Float };
+        let operands = (self.operand(*a, scalar), self.operand(*b, scalar));
+        let (left, right, instr) = self.both(operands.0, operands.1)?;
+        self.result = Some((to, scalar));
+        let handler = match (scalar, op, instr.wide as i32) {
+            (Int, Divide | Remainder, divisor @ 2..) if right == CONSTANT => {
+                let handler =
+                    handler!(divide_by_constant, op => [Divide, Remainder], left => [SLOT, LAST]);
+                return Some(Instr {
+                    handler,
+                    d: divisor as u32,
+                    wide: u64::MAX / divisor as u64 + 1,
+                    ..instr
+                });
+            }
+            (Int, ..) => handler!(
+                binary,
+                Int => [Int],
+                op => [Add, Subtract, Multiply, Divide, Remainder, And, Or, Xor, ShiftLeft, ShiftRight, ShiftRightUnsigned, Min, Max],
+                left => [SLOT, CONSTANT, LAST],
+                right => [SLOT, CONSTANT, LAST]
+            ),
+            _ => handler!(
+                binary,
+                Float => [Float],
+                op => [Add, Subtract, Multiply, Divide, Remainder, Power, Min, Max],
+                left => [SLOT, CONSTANT, LAST],
+                right => [SLOT, CONSTANT, LAST]
+            ),
+        };
+        Some(Instr { handler, ..instr })
+    }
+
+    fn branch(&mut self, test: Test, backward: bool) -> Option<Instr> {
+        use {Relation::*, Scalar::*};
+        let Compared::Scalar(scalar) = test.compared else { return None };
+        let operands = (self.operand(test.a, scalar), self.operand(test.b, scalar));
+        let (left, right, instr) = self.both(operands.0, operands.1)?;
+        macro_rules! branch_on {
+            ($scalars:tt, $relations:tt) => {
+                handler!(
+                    branch,
+                    scalar => $scalars,
+                    test.relation => $relations,
+                    test.negated => [false, true],
+                    left => [SLOT, CONSTANT, LAST],
+                    right => [SLOT, CONSTANT, LAST],
+                    backward => [false, true]
+                )
+            };
+        }
+        let handler = match scalar {
+            Int | Float => branch_on!([Int, Float], [Equal, Less, LessEqual]),
+            Byte | Word => branch_on!([Byte, Word], [Equal]),
+        };
+        Some(Instr { handler, ..instr })
+    }
+
+    /// `argument` is the size, source and destination of a copy to be made first.
+    fn call(&mut self, call: &Call, argument: (u32, Slot, Slot)) -> Option<Instr> {
+        let (function, size) = (call.function, self.code.frame.size);
+        let receiver =
+            if let Callee::Delegate(value) = call.callee { value } else { call.receiver };
+        self.last = None;
+        let (mode, mut b, constant) = self.operand(receiver, Scalar::Word);
+        let kind = match (call.callee, call.to_class) {
+            (Callee::Exact, false) if constant == function.class.object().start().0 as u64 => {
+                EXACT_ON_OWNER
+            }
+            (Callee::Exact, false) => EXACT,
+            (Callee::Exact, true) => EXACT_ON_CLASS,
+            (Callee::Virtual, _) => VIRTUAL,
+            (Callee::Static, _) if function.class.is_interface => return None,
+            (Callee::Static, false) => STATIC,
+            (Callee::Static, true) => STATIC_ON_CLASS,
+            (Callee::Interface, _) => INTERFACE,
+            (Callee::Delegate(_), _) if mode == SLOT => DELEGATE,
+            _ => return None,
+        };
+        if mode == CONSTANT && kind != EXACT_ON_OWNER {
+            b = size + SELF;
+            let handler = handler!(copy, Scalar::Word => [Scalar::Word], CONSTANT => [CONSTANT]);
+            self.push(Instr { handler, a: b, wide: constant, ..self.blank() });
+        }
+        self.result = call.result;
+        let handler = handler!(
+            enter,
+            kind => [EXACT, EXACT_ON_OWNER, EXACT_ON_CLASS, VIRTUAL, STATIC, STATIC_ON_CLASS, INTERFACE, DELEGATE],
+            argument.0 => [0, 4, 8]
+        );
+        let (a, wide) = (call.result.map_or(0, |result| result.0), function.address() as u64);
+        Some(Instr {
+            handler,
+            step: self.step,
+            wide,
+            a,
+            b,
+            c: size,
+            d: function.slot,
+            e: argument.1,
+            f: argument.2,
+        })
+    }
+
+    /// Encodes two steps as one, whose step is the second: the first cannot give up.
+    fn pair(&mut self, first: &Op, second: &'static Step, precedes_call: bool) -> Option<()> {
+        let own = std::mem::replace(&mut self.step, second);
+        let fused = self.fused(first, second, precedes_call);
+        self.step = own;
+        fused.map(|instr| self.push(instr))
+    }
+
+    fn fused(&mut self, first: &Op, second: &Step, precedes_call: bool) -> Option<Instr> {
+        use Relation::*;
+        match (first, &second.op) {
+            (_, Op::Call(call)) => self.call(call, scalar_copy(first)?),
+            (_, Op::Copy { .. }) if !precedes_call => {
+                match (scalar_copy(first)?, scalar_copy(&second.op)?) {
+                    ((4, b, a), (4, d, c)) => {
+                        Some(Instr { handler: handler!(copy_two), a, b, c, d, ..self.blank() })
+                    }
+                    _ => None,
+                }
+            }
+            (&Op::Binary { op, kind: Numeric::Int, to, a, b }, &Op::Branch { test, target })
+                if a == Source::Slot(to)
+                    && target <= second.index
+                    && matches!(test.compared, Compared::Scalar(Scalar::Int)) =>
+            {
+                let (stride, d) = match (op, b) {
+                    (Operator::Add, Source::Slot(slot)) => (SLOT, slot),
+                    (Operator::Add, Source::Number(bits)) => (CONSTANT, bits as u32),
+                    (Operator::Subtract, Source::Number(bits)) => {
+                        (CONSTANT, (bits as u32).wrapping_neg())
+                    }
+                    _ => return None,
+                };
+                let (relation, negated, bound) = match test.relation {
+                    relation if test.a == a => (relation, test.negated, test.b),
+                    Less if test.b == a => (LessEqual, !test.negated, test.a),
+                    LessEqual if test.b == a => (Less, !test.negated, test.a),
+                    _ => return None,
+                };
+                self.last = None;
+                let (mode, c, wide) = self.operand(bound, Scalar::Int);
+                let handler = handler!(
+                    step_and_loop,
+                    relation => [Equal, Less, LessEqual],
+                    negated => [false, true],
+                    stride => [SLOT, CONSTANT],
+                    mode => [SLOT, CONSTANT]
+                );
+                Some(Instr { handler, a: to, c, d, wide, ..self.blank() })
+            }
+            _ => None,
+        }
+    }
+}
+
+/// The size, source and destination of a step that copies 4 or 8 bytes within the frame.
+fn scalar_copy(op: &Op) -> Option<(u32, Slot, Slot)> {
+    match *op {
+        Op::Copy { to, from: Source::Slot(from), layout, .. } => {
+            Some((layout.scalar()?.size(), from, to)).filter(|copy| copy.0 > 1)
+        }
+        Op::Reference { to, ref place, .. } if place.offset == 0 && place.indexes.is_empty() => {
+            match place.base {
+                crate::lower::op::Base::Address(from) => Some((8, from, to)),
+                _ => None,
+            }
+        }
+        _ => None,
+    }
+}

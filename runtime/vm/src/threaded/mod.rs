@@ -1,0 +1,182 @@
+//! The interpreter's fast path: direct-threaded code.
+//!
+//! Each instruction holds the address of a handler that is specialised for its types and for where
+//! its operands are, and each handler ends by jumping to the next. The last result also stays in a
+//! machine register, the accumulator. A handler does only the usual case; for any other it returns
+//! without having changed anything, and `execute` does the step.
+
+mod encode;
+mod handlers;
+mod paths;
+
+pub use encode::{encode, entry};
+
+use crate::Vm;
+use crate::execute::arithmetic::{read, write};
+use crate::lower::Step;
+use crate::lower::op::Slot;
+use crate::memory::{Ptr, Scalar};
+
+type Handler = unsafe fn(*const Instr, Ptr, *mut Vm, u64, f32) -> Stop;
+
+#[derive(Clone, Copy)]
+pub struct Instr {
+    handler: Handler,
+    /// What to do when the handler gives up.
+    pub step: &'static Step,
+    /// A constant operand, or an address.
+    wide: u64,
+    a: u32,
+    b: u32,
+    c: u32,
+    d: u32,
+    e: u32,
+    f: u32,
+}
+
+/// Where an operand is: in the frame, in the instruction, or in the accumulator.
+const SLOT: u8 = 0;
+const CONSTANT: u8 = 1;
+const LAST: u8 = 2;
+
+/// The zeros that a call writes, which spares most functions their first instruction.
+const CLEARED_BY_CALL: u32 = 32;
+
+/// Why a handler returned: null for the end of the outermost frame, else the instruction that
+/// gave up, or one past its address for the next to run.
+struct Stop(*const Instr, Ptr);
+
+pub enum Exit {
+    Finished,
+    Unusual((&'static Step, Ptr)),
+}
+
+/// What lives in machine registers while threaded code runs.
+struct Machine {
+    at: *const Instr,
+    frame: Ptr,
+    vm: *mut Vm,
+    word: u64,
+    float: f32,
+}
+
+/// `accumulator` is the slot whose value the instruction expects in the accumulator.
+#[inline]
+pub(crate) unsafe fn run(vm: &mut Vm, first: &Instr, frame: Ptr, accumulator: Slot) -> Exit {
+    let value = frame.at(accumulator).0;
+    let (word, float) =
+        (value.cast::<u64>().read_unaligned(), value.cast::<f32>().read_unaligned());
+    let mut stop = (first.handler)(first, frame, vm, word, float);
+    while cfg!(not(tail_calls)) && stop.0 as usize & 1 != 0 {
+        let (at, (word, float)) = (stop.0.byte_sub(1), vm.accumulator);
+        stop = ((*at).handler)(at, stop.1, vm, word, float);
+    }
+    stop.0.as_ref().map_or(Exit::Finished, |at| Exit::Unusual((at.step, stop.1)))
+}
+
+impl Machine {
+    #[inline(always)]
+    unsafe fn instr(&self) -> &'static Instr {
+        &*self.at
+    }
+
+    #[inline(always)]
+    unsafe fn go(self, at: *const Instr) -> Stop {
+        if cfg!(tail_calls) {
+            ((*at).handler)(at, self.frame, self.vm, self.word, self.float)
+        } else {
+            (*self.vm).accumulator = (self.word, self.float);
+            Stop(at.byte_add(1), self.frame)
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn next(self) -> Stop {
+        let next = self.at.add(1);
+        self.go(next)
+    }
+
+    /// Goes on after a call to Rust, which is then free to use the accumulator's registers.
+    #[inline(always)]
+    unsafe fn next_afresh(self) -> Stop {
+        Machine { word: 0, float: 0.0, ..self }.next()
+    }
+
+    #[inline(always)]
+    fn give_up(self) -> Stop {
+        std::hint::cold_path();
+        Stop(self.at, self.frame)
+    }
+
+    /// Jumps by the distance in `f`.
+    #[inline(always)]
+    unsafe fn jump(self, backward: bool) -> Stop {
+        if backward {
+            (*self.vm).rounds -= 1;
+            if (*self.vm).rounds < 0 {
+                return self.give_up();
+            }
+        }
+        let target = self.at.byte_offset(self.instr().f as i32 as isize);
+        self.go(target)
+    }
+
+    #[inline(always)]
+    unsafe fn fetch(&self, scalar: Scalar, mode: u8, slot: Slot) -> u64 {
+        match (mode, scalar) {
+            (SLOT, _) => read(scalar, self.frame.at(slot)),
+            (CONSTANT, _) => read(scalar, Ptr::to(&self.instr().wide)),
+            (_, Scalar::Float) => self.float.to_bits().into(),
+            _ => self.word,
+        }
+    }
+
+    /// The address of an operand that is no scalar.
+    #[inline(always)]
+    unsafe fn address(&self, mode: u8, slot: Slot) -> Ptr {
+        if mode == SLOT { self.frame.at(slot) } else { Ptr(self.instr().wide as *mut u8) }
+    }
+
+    #[inline(always)]
+    fn accumulate(&mut self, scalar: Scalar, bits: u64) {
+        match scalar {
+            Scalar::Float => self.float = f32::from_bits(bits as u32),
+            _ => self.word = bits,
+        }
+    }
+
+    /// Puts a result in the slot `a` and in the accumulator, and goes on.
+    #[inline(always)]
+    unsafe fn give(mut self, scalar: Scalar, bits: u64) -> Stop {
+        write(scalar, self.frame.at(self.instr().a), bits);
+        self.accumulate(scalar, bits);
+        self.next()
+    }
+}
+
+/// The handler `name::<…>` for values known only at run time: `handler!(name, value => [all that
+/// it may be], …)`. Every combination is compiled.
+macro_rules! handler {
+    ($name:ident $(, $value:expr => [$($option:expr),*])*) => {
+        handler!(@axes $name [] [$(($value; $($option),*))*])
+    };
+    (@axes $name:ident [$($chosen:tt)*] []) => {
+        // SAFETY: the encoder gives each handler the operands that it documents.
+        (|at, frame, vm, word, float| unsafe {
+            self::$name::<$($chosen),*>($crate::threaded::Machine { at, frame, vm, word, float })
+        }) as $crate::threaded::Handler
+    };
+    (@axes $name:ident $chosen:tt [($value:expr; $($option:expr),*) $($rest:tt)*]) => {
+        handler!(@choose $name $chosen [$($rest)*] $value; $($option),*)
+    };
+    (@choose $name:ident $chosen:tt $rest:tt $value:expr; $($option:expr),*) => {
+        match $value as u8 {
+            $(value if value == $option as u8 => handler!(@with $name $chosen $rest { $option as u8 }),)*
+            _ => unreachable!("there is no such handler"),
+        }
+    };
+    (@with $name:ident [$($chosen:tt)*] $rest:tt $next:tt) => {
+        handler!(@axes $name [$($chosen)* $next] $rest)
+    };
+}
+use handler;

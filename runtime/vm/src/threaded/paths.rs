@@ -1,0 +1,300 @@
+//! Handlers for places, and their encoding.
+//!
+//! One instruction follows a base, an offset and at most one index. A longer place is a chain
+//! that passes the address on in the accumulator; only its last link has any effect.
+//!
+//! `b` is the slot of the base and `c` the offset from it. `d` is the index or its slot, `e` the
+//! size of an element, and `f` the offset in a dynamic array's element or a static array's length.
+
+use super::encode::Encoder;
+use super::handlers::{calculate, move_bytes};
+use super::{CONSTANT, Instr, LAST, Machine, SLOT, Stop, handler};
+use crate::execute::arithmetic::{self, read, write};
+use crate::lower::op::{ArrayAction, Base, Numeric, Op, Operator, Place, Source};
+use crate::memory::array::Elements;
+use crate::memory::{Array, Instance, Kind, Ptr, Scalar};
+use crate::shortcuts;
+
+const IN_FRAME: u8 = 0;
+const AT_SLOT: u8 = 1;
+const AT_LAST: u8 = 2;
+
+const WHOLE: u8 = 0;
+const DYNAMIC: u8 = 1;
+const DYNAMIC_AT_CONSTANT: u8 = 2;
+const FIXED: u8 = 3;
+
+#[inline(always)]
+unsafe fn follow<const BASE: u8, const INDEX: u8>(m: &Machine, writes: bool) -> Option<Ptr> {
+    let i = m.instr();
+    let base = match BASE {
+        IN_FRAME => m.frame,
+        AT_SLOT => Some(m.frame.at(i.b).get::<Ptr>()).filter(|base| !base.is_null())?,
+        _ => Ptr(m.word as *mut u8),
+    };
+    let start = base.at(i.c);
+    if INDEX == WHOLE {
+        return Some(start);
+    }
+    let index = if INDEX == DYNAMIC_AT_CONSTANT { i.d } else { m.frame.at(i.d).get() };
+    let distance = index as usize * i.e as usize;
+    if INDEX == FIXED {
+        return (index < i.f).then(|| start.plus(distance));
+    }
+    let array = start.view::<Array>();
+    (index < array.length && !(writes && Elements(array.elements).buffer().references > 1))
+        .then(|| array.elements.plus(distance).at(i.f))
+}
+
+/// Finds the place, or leaves the handler.
+macro_rules! place {
+    ($m:ident, $writes:expr) => {
+        match follow::<BASE, INDEX>(&$m, $writes) {
+            Some(place) => place,
+            None => return $m.give_up(),
+        }
+    };
+}
+
+#[inline(always)]
+unsafe fn pass_on<const BASE: u8, const INDEX: u8, const WRITES: u8>(m: Machine) -> Stop {
+    let word = place!(m, WRITES != 0).0 as u64;
+    Machine { word, ..m }.next()
+}
+
+/// Starts a chain at the default object of the class in `b`, or of the class of the object there.
+#[inline(always)]
+unsafe fn defaults<const IS_CLASS: u8, const B: u8>(m: Machine) -> Stop {
+    let owner = Ptr::to(&m.fetch(Scalar::Word, B, m.instr().b)).get::<Option<Instance>>();
+    let class = owner.and_then(|it| if IS_CLASS != 0 { it.as_class() } else { Some(it.class()) });
+    match class.and_then(|class| class.defaults.get()) {
+        Some(object) => Machine { word: object.start().0 as u64, ..m }.next(),
+        None => m.give_up(),
+    }
+}
+
+#[inline(always)]
+unsafe fn start_at_constant(m: Machine) -> Stop {
+    Machine { word: m.instr().wide, ..m }.next()
+}
+
+#[inline(always)]
+unsafe fn reference<const BASE: u8, const INDEX: u8>(m: Machine) -> Stop {
+    let address = place!(m, true).0 as u64;
+    m.give(Scalar::Word, address)
+}
+
+#[inline(always)]
+unsafe fn load<const BASE: u8, const INDEX: u8, const S: u8>(m: Machine) -> Stop {
+    let scalar = Scalar::ALL[S as usize];
+    let bits = read(scalar, place!(m, false));
+    m.give(scalar, bits)
+}
+
+#[inline(always)]
+unsafe fn store<const BASE: u8, const INDEX: u8, const S: u8, const A: u8>(m: Machine) -> Stop {
+    let scalar = Scalar::ALL[S as usize];
+    write(scalar, place!(m, true), m.fetch(scalar, A, m.instr().a));
+    m.next()
+}
+
+/// Copies `SIZE` bytes, or if that is 0 `wide` bytes, from the place to `a` or the other way.
+#[inline(always)]
+unsafe fn transfer<const BASE: u8, const INDEX: u8, const STORES: u8, const SIZE: u8>(
+    m: Machine,
+) -> Stop {
+    let (place, register) = (place!(m, STORES != 0), m.frame.at(m.instr().a));
+    let (to, from) = if STORES != 0 { (place, register) } else { (register, place) };
+    move_bytes::<SIZE>(to, from, m.instr().wide as u32);
+    m.next_afresh()
+}
+
+#[inline(always)]
+unsafe fn load_text<const BASE: u8, const INDEX: u8>(m: Machine) -> Stop {
+    shortcuts::assign_text(m.frame.at(m.instr().a), place!(m, false));
+    m.next_afresh()
+}
+
+#[inline(always)]
+unsafe fn update<const BASE: u8, const INDEX: u8, const S: u8, const OP: u8, const A: u8>(
+    m: Machine,
+) -> Stop {
+    let (scalar, place) = (Scalar::ALL[S as usize], place!(m, true));
+    match calculate(OP, scalar, read(scalar, place), m.fetch(scalar, A, m.instr().a)) {
+        Some(bits) => write(scalar, place, bits),
+        None => return m.give_up(),
+    }
+    m.next()
+}
+
+#[inline(always)]
+unsafe fn update_vector<const BASE: u8, const INDEX: u8, const OP: u8>(m: Machine) -> Stop {
+    let place = place!(m, true);
+    match arithmetic::vector(Operator::ALL[OP as usize], place.get(), m.frame.at(m.instr().a)) {
+        Some(result) => place.set(result),
+        None => return m.give_up(),
+    }
+    m.next()
+}
+
+/// Appends the scalar in `a`, and puts its index in the slot `wide`.
+#[inline(always)]
+unsafe fn add_item<const BASE: u8, const INDEX: u8, const S: u8>(m: Machine) -> Stop {
+    let (scalar, array) = (Scalar::ALL[S as usize], place!(m, true).edit::<Array>());
+    let index = array.length;
+    if !array.has_room_for(index + 1) {
+        return m.give_up();
+    }
+    scalar.copy(
+        array.elements.plus(index as usize * scalar.size() as usize),
+        m.frame.at(m.instr().a),
+    );
+    array.length += 1;
+    Elements(array.elements).buffer().length += 1;
+    m.frame.at(m.instr().wide as u32).set(index);
+    m.next()
+}
+
+/// Like `handler!`, with the base and index of a last link as the first two parameters.
+macro_rules! path_handler {
+    ($name:ident, $link:ident $($rest:tt)*) => {
+        handler!(
+            $name,
+            $link.base => [IN_FRAME, AT_SLOT, AT_LAST],
+            $link.index => [WHOLE, DYNAMIC, DYNAMIC_AT_CONSTANT, FIXED]
+            $($rest)*
+        )
+    };
+}
+
+struct Link {
+    base: u8,
+    index: u8,
+    instr: Instr,
+}
+
+impl Encoder {
+    /// Encodes a step on a place, if it has a fast form.
+    pub(super) fn access(&mut self, op: &Op) -> Option<()> {
+        use {Operator::*, Scalar::*};
+        let instr = match *op {
+            Op::Load { to, ref place } => {
+                let layout = place.layout;
+                let link = self.path(place, 0, false)?;
+                let handler = match (layout.scalar(), &layout.kind) {
+                    (Some(scalar), _) => {
+                        self.result = Some((to, scalar));
+                        path_handler!(load, link, scalar => [Byte, Int, Float, Word])
+                    }
+                    (_, Kind::Text) => path_handler!(load_text, link),
+                    _ if layout.parts.are_owned() => return None,
+                    _ => {
+                        path_handler!(transfer, link, 0 => [0], usual_size(layout.size) => [0, 12, 16])
+                    }
+                };
+                Instr { handler, a: to, wide: layout.size.into(), ..link.instr }
+            }
+            Op::Length { to, ref place } => {
+                let link = self.path(place, std::mem::offset_of!(Array, length) as u32, false)?;
+                self.result = Some((to, Int));
+                Instr { handler: path_handler!(load, link, Int => [Int]), a: to, ..link.instr }
+            }
+            Op::Store { ref place, from, .. } if !place.layout.parts.are_owned() => {
+                let (link, size) = (self.path(place, 0, true)?, place.layout.size);
+                if let Some(scalar) = place.layout.scalar() {
+                    let (mode, a, wide) = self.operand(from, scalar);
+                    let handler = path_handler!(store, link, scalar => [Byte, Int, Float, Word], mode => [SLOT, CONSTANT, LAST]);
+                    Instr { handler, a, wide, ..link.instr }
+                } else {
+                    let handler =
+                        path_handler!(transfer, link, 1 => [1], usual_size(size) => [0, 12, 16]);
+                    Instr { handler, a: slot_of(from)?, wide: size.into(), ..link.instr }
+                }
+            }
+            Op::Update {
+                ref place,
+                op: op @ (Add | Subtract | Scale),
+                kind: Numeric::Vector,
+                value,
+            } => {
+                let link = self.path(place, 0, true)?;
+                let handler = path_handler!(update_vector, link, op => [Add, Subtract, Scale]);
+                Instr { handler, a: slot_of(value)?, ..link.instr }
+            }
+            Op::Update { ref place, op: op @ (Add | Subtract | Multiply), value, .. } => {
+                let (scalar, link) = (place.layout.scalar()?, self.path(place, 0, true)?);
+                self.last = None;
+                let (mode, a, wide) = self.operand(value, scalar);
+                let handler = path_handler!(update, link, scalar => [Int, Float], op => [Add, Subtract, Multiply], mode => [SLOT, CONSTANT]);
+                Instr { handler, a, wide, ..link.instr }
+            }
+            Op::Reference { to, ref place, .. } if place.pins() == 0 => {
+                let link = self.path(place, 0, true)?;
+                Instr { handler: path_handler!(reference, link), a: to, ..link.instr }
+            }
+            Op::EditArray { ref place, element, action: ArrayAction::AddItem { to, value } } => {
+                let (scalar, link) = (element.scalar()?, self.path(place, 0, true)?);
+                let scalar = if scalar == Float { Int } else { scalar };
+                let handler = path_handler!(add_item, link, scalar => [Byte, Int, Word]);
+                Instr { handler, a: slot_of(value)?, wide: to.into(), ..link.instr }
+            }
+            _ => return None,
+        };
+        self.push(instr);
+        Some(())
+    }
+
+    /// Encodes all but the last link of the way to `extra` bytes into a place, and gives that link.
+    fn path(&mut self, place: &Place, extra: u32, writes: bool) -> Option<Link> {
+        let blank = self.blank();
+        let (mut base, b) = match place.base {
+            Base::Frame => (IN_FRAME, 0),
+            Base::Address(slot) | Base::Object(Source::Slot(slot)) => (AT_SLOT, slot),
+            Base::Object(constant @ Source::Pool(_)) => {
+                let (_, _, wide) = self.operand(constant, Scalar::Word);
+                self.push(Instr { handler: handler!(start_at_constant), wide, ..blank });
+                (AT_LAST, 0)
+            }
+            Base::Defaults { owner, is_class } => {
+                self.last = None;
+                let (mode, b, wide) = self.operand(owner, Scalar::Word);
+                let handler =
+                    handler!(defaults, is_class => [false, true], mode => [SLOT, CONSTANT]);
+                self.push(Instr { handler, b, wide, ..blank });
+                (AT_LAST, 0)
+            }
+            Base::Object(_) | Base::Named(_) => return None,
+        };
+        if base == AT_LAST || place.indexes.len() > 1 {
+            self.last = None;
+        }
+        let mut link =
+            Link { base, index: WHOLE, instr: Instr { b, c: place.offset + extra, ..blank } };
+        for (position, step) in place.indexes.iter().enumerate() {
+            if position > 0 {
+                let handler = path_handler!(pass_on, link, writes => [false, true]);
+                self.push(Instr { handler, ..link.instr });
+                base = AT_LAST;
+            }
+            let start = if position == 0 { place.offset } else { 0 };
+            let offset = step.offset + if position + 1 == place.indexes.len() { extra } else { 0 };
+            let (index, c, d, f) = match (step.index, step.length) {
+                (Source::Slot(slot), Some(length)) => (FIXED, start + offset, slot, length),
+                (Source::Slot(slot), None) => (DYNAMIC, start, slot, offset),
+                (Source::Number(index), None) => (DYNAMIC_AT_CONSTANT, start, index as u32, offset),
+                _ => return None,
+            };
+            link = Link { base, index, instr: Instr { b, c, d, e: step.element.size, f, ..blank } };
+        }
+        Some(link)
+    }
+}
+
+fn slot_of(source: Source) -> Option<u32> {
+    if let Source::Slot(slot) = source { Some(slot) } else { None }
+}
+
+/// The size, if it has a handler of its own, else 0.
+pub(super) fn usual_size(size: u32) -> u32 {
+    if matches!(size, 12 | 16) { size } else { 0 }
+}

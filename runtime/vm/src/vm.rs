@@ -1,0 +1,145 @@
+//! The virtual machine's state, and its options.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use quern_bytecode::CodeSource;
+use quern_text::Ident;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::api::observe::Observation;
+use crate::execute::Pin;
+use crate::execute::frame::{Position, SMALL_FRAME};
+use crate::link::{Catalog, Program};
+use crate::machine::NativeTier;
+use crate::memory::heap::Heap;
+use crate::memory::{self, Arena, Block, Instance, Ptr};
+use crate::world::World;
+use crate::{Fault, FunctionId, Warning};
+
+/// Limits and switches. Start from the default and change what you need.
+#[derive(Clone, Debug)]
+pub struct Options {
+    /// The loop rounds allowed in one call from Rust.
+    pub loop_limit: Option<u64>,
+    /// How deep calls may nest. It is taken as at most [`Options::MAX_RECURSION_LIMIT`].
+    pub recursion_limit: u32,
+    /// The bytes that strings, arrays and objects may take. VMs on one thread count together.
+    pub memory_limit: usize,
+    /// How long after the VM is made a script may still run.
+    pub time_limit: Option<Duration>,
+    /// Makes a call to a native that is not implemented a fault rather than a warning.
+    pub strict_natives: bool,
+    /// Collects garbage whenever an object is made or an array resized, to find faults in the VM.
+    pub collect_always: bool,
+}
+
+impl Options {
+    pub const MAX_RECURSION_LIMIT: u32 = 1 << 20;
+}
+
+impl Default for Options {
+    fn default() -> Options {
+        Options {
+            loop_limit: None,
+            recursion_limit: 4096,
+            memory_limit: 1 << 30,
+            time_limit: None,
+            strict_natives: false,
+            collect_always: false,
+        }
+    }
+}
+
+/// Where a script's output goes.
+pub trait Host {
+    fn log(&mut self, tag: &str, text: &str);
+    /// Is called the first time at each place. [`Vm::warnings`] counts the repeats.
+    fn warning(&mut self, warning: &Warning);
+}
+
+/// Room for frames larger than [`SMALL_FRAME`]. Pages that are never touched cost nothing.
+const STACK_FOR_LARGE_FRAMES: usize = 16 << 20;
+
+/// Runs the classes of a [`CodeSource`], loading each class and function when it is first needed.
+// What holds script values comes before the arena, whose layouts say how to free them.
+pub struct Vm {
+    /// What is left of the present lot of loop rounds, and of the loop limit after that.
+    pub(crate) rounds: i64,
+    pub(crate) rounds_in_reserve: u64,
+    pub(crate) calls_until_check: i32,
+    pub(crate) top: Position,
+    /// The accumulator between instructions, where they cannot jump to each other.
+    pub(crate) accumulator: (u64, f32),
+    /// A fault on its way through machine code or threaded code.
+    pub(crate) pending_fault: Option<Fault>,
+    /// An observer's answer to a warning of the running native.
+    pub(crate) deferred_fault: Option<Fault>,
+    pub(crate) frames_block: Block,
+    pub(crate) pins: Vec<Pin>,
+    /// The objects that Rust code is using.
+    pub(crate) held: Vec<Instance>,
+    /// The outer of objects that are given none.
+    pub(crate) transient: Option<Instance>,
+    pub(crate) heap: Heap,
+    pub(crate) memory_ceiling: usize,
+    pub(crate) made_names: FxHashSet<Ident>,
+    pub(crate) deadline: Option<Instant>,
+    pub(crate) options: Options,
+    pub(crate) world: World,
+    pub(crate) host: Box<dyn Host>,
+    pub(crate) warnings: Vec<Warning>,
+    pub(crate) warnings_by_place: FxHashMap<(usize, u64), usize>,
+    pub(crate) missed_natives: FxHashSet<FunctionId>,
+    pub(crate) observation: Observation,
+    pub(crate) native_tier: Option<NativeTier>,
+    pub(crate) has_backend: bool,
+    pub(crate) catalog: Catalog,
+    pub(crate) program: Program,
+    pub(crate) arena: Arena,
+}
+
+impl Vm {
+    pub fn new(source: Arc<dyn CodeSource>, mut options: Options, host: Box<dyn Host>) -> Vm {
+        options.recursion_limit = options.recursion_limit.clamp(1, Options::MAX_RECURSION_LIMIT);
+        let small_frames = (options.recursion_limit as usize + 2) * SMALL_FRAME as usize;
+        Vm {
+            rounds: 0,
+            rounds_in_reserve: 0,
+            calls_until_check: 0,
+            top: Position { step: None, frame: Ptr::NULL },
+            accumulator: (0, 0.0),
+            pending_fault: None,
+            deferred_fault: None,
+            frames_block: Block::uninitialized(small_frames + STACK_FOR_LARGE_FRAMES),
+            pins: Vec::new(),
+            held: Vec::new(),
+            transient: None,
+            heap: Heap::new(),
+            memory_ceiling: memory::in_use().saturating_add(options.memory_limit),
+            made_names: FxHashSet::default(),
+            deadline: options.time_limit.and_then(|limit| Instant::now().checked_add(limit)),
+            options,
+            world: World::default(),
+            host,
+            warnings: Vec::new(),
+            warnings_by_place: FxHashMap::default(),
+            missed_natives: FxHashSet::default(),
+            observation: Observation::default(),
+            native_tier: None,
+            has_backend: false,
+            catalog: Catalog::new(source),
+            program: Program::default(),
+            arena: Arena::default(),
+        }
+    }
+
+    pub fn source(&self) -> &Arc<dyn CodeSource> {
+        &self.catalog.source
+    }
+
+    /// Writes a line to the host's log.
+    pub fn log(&mut self, tag: &str, text: &str) {
+        self.host.log(tag, text);
+    }
+}
