@@ -1,11 +1,37 @@
 //! The meaning of UnrealScript sources, as memoized queries.
 //!
+//! ```text
+//! source → expanded → tokens → header → items → signatures → typed_body
+//! ```
+//!
+//! Each is computed only when it is asked for. This crate does no I/O but through [`Files`], and
+//! knows nothing of bytecode.
+//!
 //! Internal to quern: nothing here is a stable interface.
 #![doc(hidden)]
 
-mod diagnostic;
+pub mod activity;
+pub mod body;
+pub mod classes;
+mod conversions;
+pub mod db;
+mod declarations;
+pub mod defaults;
+pub mod diagnostic;
+pub mod globals;
+pub mod inputs;
+pub mod interface;
+mod intrinsic;
+pub mod items;
 pub mod limits;
+pub mod literal;
+pub mod members;
+mod operators;
+mod resolve;
+pub mod signatures;
+pub mod source;
 mod spec;
+pub mod types;
 
 pub use diagnostic::{Code, Diagnostic, Label, Position, Severity};
 pub use spec::{Files, PackageSpec, ProjectSpec};

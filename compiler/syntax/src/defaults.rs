@@ -42,6 +42,17 @@ impl Block {
     }
 
     pub fn lines(&self) -> impl Iterator<Item = Line<'_>> {
+        self.lines_where(|_| true)
+    }
+
+    /// Only the lines that may begin a subobject.
+    pub fn object_lines(&self) -> impl Iterator<Item = Line<'_>> {
+        self.lines_where(|line| {
+            line.get(..5).is_some_and(|word| word.eq_ignore_ascii_case("begin"))
+        })
+    }
+
+    fn lines_where(&self, keep: fn(&str) -> bool) -> impl Iterator<Item = Line<'_>> {
         let text = self.0.as_str();
         let mut at = 1;
         std::iter::from_fn(move || {
@@ -51,7 +62,7 @@ impl Block {
                 let mut reader = Reader::new(text, range);
                 let (content, start) = reader.rest();
                 let content = trim_end(content);
-                if !content.is_empty() {
+                if !content.is_empty() && keep(content) {
                     let entry = entry(&mut reader);
                     let (rest, rest_start) = reader.rest();
                     let rest = trim_end(rest);

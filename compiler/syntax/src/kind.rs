@@ -126,6 +126,13 @@ kinds! {
     Error,
 }
 
+impl Kind {
+    /// Whether a statement starts after this token.
+    pub(crate) fn ends_statement(self) -> bool {
+        matches!(self, Kind::Semicolon | Kind::OpenBrace | Kind::CloseBrace)
+    }
+}
+
 fn rest_of_line(lexer: &mut Lexer<Kind>) {
     lexer.bump(scan::line_end(lexer.remainder().as_bytes(), 0));
 }

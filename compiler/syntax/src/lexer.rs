@@ -186,11 +186,24 @@ fn starts_declaration(text: &str, mut at: usize) -> bool {
     }
 }
 
-/// Whether two bodies differ only in space and comments.
+/// Whether two bodies differ only in space and comments that the parser does not heed.
 pub fn same_tokens(a: &str, b: &str) -> bool {
     let (a_tokens, b_tokens) = (lex(a), lex(b));
+    let token = |tokens: &Tokens, text, index: usize| {
+        (tokens.spans[index].of(text), heeded_gap(tokens, text, index))
+    };
     a_tokens.kinds == b_tokens.kinds
-        && a_tokens.spans.iter().zip(&b_tokens.spans).all(|(in_a, in_b)| in_a.of(a) == in_b.of(b))
+        && (0..a_tokens.kinds.len()).all(|at| token(&a_tokens, a, at) == token(&b_tokens, b, at))
+}
+
+/// Whether a line ends before a token, and whether it touches the one before, where that matters.
+fn heeded_gap(tokens: &Tokens, text: &str, index: usize) -> (bool, bool) {
+    let Some(previous) = index.checked_sub(1) else { return (false, false) };
+    let gap = Span { start: tokens.spans[previous].end, end: tokens.spans[index].start }.of(text);
+    let between_statements = tokens.kinds[previous].ends_statement()
+        && !tokens.spans[index].of(text).eq_ignore_ascii_case("while");
+    let joins = tokens.kinds[previous] == Kind::Operator && tokens.kinds[index] == Kind::Equals;
+    (!between_statements && gap.contains('\n'), joins && gap.is_empty())
 }
 
 /// Carries positions from one body to another with the [same tokens](same_tokens).

@@ -2,12 +2,23 @@
 //! finding that has been placed.
 
 mod code;
+mod finding;
+mod place;
+mod report;
+mod suggest;
 
 use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
 pub use code::{Code, Severity};
+pub use finding::{Among, At, Declaration, Finding, Findings};
+pub use place::place_in_text;
+pub(crate) use report::loses_text;
+pub use report::{
+    body_diagnostic, body_diagnostics, class_diagnostics, declaration_diagnostics,
+    package_diagnostics,
+};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Diagnostic {

@@ -9,37 +9,15 @@ use crate::Kind;
 /// More than anyone writes. It bounds the look-ahead.
 const MAX_SPECIFIER_TOKENS: usize = 24;
 
-pub fn is_function_specifier(word: Name) -> bool {
-    matches!(
-        word,
-        SIMULATED
-            | NATIVE
-            | INTRINSIC
-            | FINAL
-            | STATIC
-            | EXEC
-            | RELIABLE
-            | UNRELIABLE
-            | SERVER
-            | CLIENT
-            | DEMORECORDING
-            | DLLIMPORT
-            | ITERATOR
-            | SINGULAR
-            | VIRTUAL
-            | LATENT
-            | NOEXPORT
-            | NOEXPORTHEADER
-            | PRIVATE
-            | PROTECTED
-            | PUBLIC
-            | CONST
-            | TRANSIENT
-            | COERCE
-            | K2CALL
-            | K2PURE
-            | K2OVERRIDE
-    )
+#[rustfmt::skip]
+pub const FUNCTION_SPECIFIERS: &[Name] = &[
+    SIMULATED, NATIVE, INTRINSIC, FINAL, STATIC, EXEC, RELIABLE, UNRELIABLE, SERVER, CLIENT,
+    DEMORECORDING, DLLIMPORT, ITERATOR, SINGULAR, VIRTUAL, LATENT, NOEXPORT, NOEXPORTHEADER,
+    PRIVATE, PROTECTED, PUBLIC, CONST, TRANSIENT, COERCE, K2CALL, K2PURE, K2OVERRIDE,
+];
+
+pub(crate) fn is_function_specifier(word: Name) -> bool {
+    FUNCTION_SPECIFIERS.contains(&word)
 }
 
 fn is_function_keyword(word: Name) -> bool {

@@ -11,8 +11,9 @@ mod variables;
 
 use quern_text::{Name, known};
 
-pub use functions::is_function_specifier;
-pub use variables::is_variable_specifier;
+pub use functions::FUNCTION_SPECIFIERS;
+pub(crate) use functions::is_function_specifier;
+pub use variables::VARIABLE_SPECIFIERS;
 
 use crate::lexer::{Tokens, lex};
 use crate::tree::{Builder, Mark};
@@ -248,7 +249,10 @@ impl<'a> Parser<'a> {
             ),
         };
         // What is missing at the end of a line is missed there, not where the next one starts.
-        let is_next_line = self.at > 0 && self.starts_line(0) && self.kind() != Kind::Unknown;
+        let is_next_line = self.at > 0
+            && !self.tokens.kinds[self.at - 1].ends_statement()
+            && self.starts_line(0)
+            && self.kind() != Kind::Unknown;
         let span = if is_next_line { self.after_previous() } else { span };
         syntax(format!("expected {what}, found {found}"), span)
     }

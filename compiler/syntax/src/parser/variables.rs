@@ -6,47 +6,18 @@ use quern_text::known::*;
 use super::Parser;
 use crate::Kind;
 
-pub fn is_variable_specifier(word: Name) -> bool {
-    matches!(
-        word,
-        CONST
-            | CONFIG
-            | GLOBALCONFIG
-            | LOCALIZED
-            | TRANSIENT
-            | NATIVE
-            | PRIVATE
-            | PROTECTED
-            | PUBLIC
-            | PRIVATEWRITE
-            | PROTECTEDWRITE
-            | DEPRECATED
-            | INSTANCED
-            | EXPORT
-            | NOEXPORT
-            | EDITINLINE
-            | EDITINLINEUSE
-            | EDITCONST
-            | EDITORONLY
-            | EDITFIXEDSIZE
-            | EDITHIDE
-            | EDITTEXTBOX
-            | REPNOTIFY
-            | REPRETRY
-            | INTERP
-            | DUPLICATETRANSIENT
-            | NOCLEAR
-            | INIT
-            | INPUT
-            | NOIMPORT
-            | DATABINDING
-            | NONTRANSACTIONAL
-            | NOTFORCONSOLE
-            | CROSSLEVELACTIVE
-            | CROSSLEVELPASSIVE
-            | SERIALIZETEXT
-            | ARCHETYPE
-    )
+#[rustfmt::skip]
+pub const VARIABLE_SPECIFIERS: &[Name] = &[
+    CONST, CONFIG, GLOBALCONFIG, LOCALIZED, TRANSIENT, NATIVE, PRIVATE, PROTECTED, PUBLIC,
+    PRIVATEWRITE, PROTECTEDWRITE, DEPRECATED, INSTANCED, EXPORT, NOEXPORT, EDITINLINE,
+    EDITINLINEUSE, EDITCONST, EDITORONLY, EDITFIXEDSIZE, EDITHIDE, EDITTEXTBOX, REPNOTIFY,
+    REPRETRY, INTERP, DUPLICATETRANSIENT, NOCLEAR, INIT, INPUT, NOIMPORT, DATABINDING,
+    NONTRANSACTIONAL, NOTFORCONSOLE, CROSSLEVELACTIVE, CROSSLEVELPASSIVE, SERIALIZETEXT,
+    ARCHETYPE,
+];
+
+fn is_variable_specifier(word: Name) -> bool {
+    VARIABLE_SPECIFIERS.contains(&word)
 }
 
 pub(super) fn is_type_keyword(word: Name) -> bool {

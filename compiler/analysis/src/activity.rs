@@ -1,0 +1,78 @@
+//! Counts and, on request, a timeline of the work that queries really do.
+
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::{Duration, Instant};
+
+#[derive(Default)]
+pub struct Activity {
+    pub files_read: Counter,
+    pub bodies_parsed: Counter,
+    pub bodies_checked: Counter,
+    pub bodies_emitted: Counter,
+    timeline: Option<(Instant, Mutex<Vec<TraceEvent>>)>,
+}
+
+#[derive(Default)]
+pub struct Counter(AtomicUsize);
+
+/// One execution of a query.
+#[derive(Clone, Debug)]
+pub struct TraceEvent {
+    pub query: &'static str,
+    pub subject: String,
+    pub thread: usize,
+    pub start: Duration,
+    pub duration: Duration,
+}
+
+/// Records its event when it is dropped.
+pub struct Running<'a> {
+    activity: &'a Activity,
+    event: Option<Box<TraceEvent>>,
+}
+
+impl Counter {
+    pub fn add(&self) {
+        self.0.fetch_add(1, Ordering::Relaxed);
+    }
+
+    pub fn get(&self) -> usize {
+        self.0.load(Ordering::Relaxed)
+    }
+}
+
+impl Activity {
+    pub fn new(traced: bool) -> Activity {
+        Activity { timeline: traced.then(|| (Instant::now(), Mutex::default())), ..Self::default() }
+    }
+
+    pub fn start(&self, query: &'static str, subject: impl FnOnce() -> String) -> Running<'_> {
+        static THREADS: AtomicUsize = AtomicUsize::new(0);
+        thread_local!(static THREAD: usize = THREADS.fetch_add(1, Ordering::Relaxed));
+        let event = self.timeline.as_ref().map(|(origin, _)| {
+            let (subject, thread) = (subject(), THREAD.with(|thread| *thread));
+            let (start, duration) = (origin.elapsed(), Duration::ZERO);
+            Box::new(TraceEvent { query, subject, thread, start, duration })
+        });
+        Running { activity: self, event }
+    }
+
+    /// The events so far, in the order in which they ended.
+    pub fn events(&self) -> Vec<TraceEvent> {
+        let events = self.timeline.as_ref().and_then(|(_, events)| events.lock().ok());
+        events.map(|events| events.clone()).unwrap_or_default()
+    }
+}
+
+impl Drop for Running<'_> {
+    fn drop(&mut self) {
+        if let Some(mut event) = self.event.take()
+            && let Some((origin, events)) = &self.activity.timeline
+            && let Ok(mut events) = events.lock()
+        {
+            event.duration = origin.elapsed() - event.start;
+            events.push(*event);
+        }
+    }
+}

@@ -1,0 +1,193 @@
+//! Who may read and write what.
+
+use quern_text::Ident;
+
+use super::*;
+use crate::classes::{enclosing, extends, lineage};
+use crate::diagnostic::{At, Declaration};
+use crate::members::{Value, find_value, struct_field};
+use crate::signatures::Variable;
+
+impl Checker<'_> {
+    /// Reports a member of `owner` that `flags` hide from this class.
+    pub(super) fn check_access(
+        &mut self,
+        owner: Class,
+        name: Ident,
+        flags: Flags,
+        span: Span,
+        declared: At,
+    ) {
+        let (word, whom) = match flags {
+            _ if flags.contains(Flags::PRIVATE) && !self.is_inside(owner) => ("private", ""),
+            _ if flags.contains(Flags::PROTECTED) && !self.is_heir_of(owner) => {
+                ("protected", " and its subclasses")
+            }
+            _ => return,
+        };
+        let owner = owner.name(self.db);
+        self.report(
+            Code::Inaccessible,
+            span,
+            format!("`{name}` is {word}: only `{owner}`{whom} can use it"),
+        )
+        .related(declared, "it is declared here");
+    }
+
+    fn is_inside(&self, owner: Class) -> bool {
+        owner == self.class || self.is_privileged
+    }
+
+    fn is_heir_of(&self, owner: Class) -> bool {
+        let is_heir =
+            |class| extends(self.db, class, owner) || lineage(self.db, class).fault.is_some();
+        self.is_inside(owner) || enclosing(self.db, self.class).any(is_heir)
+    }
+
+    #[inline]
+    pub(super) fn check_read(&mut self, owner: Class, field: Variable, span: Span) {
+        if field.flags.intersects(Flags::PRIVATE | Flags::PROTECTED | Flags::DEPRECATED) {
+            self.check_restricted(owner, field, span, At::item(owner, Key::Value(field.name.name)));
+        }
+    }
+
+    pub(super) fn check_struct_read(&mut self, owner: Member, field: Variable, span: Span) {
+        self.check_restricted(owner.class, field, span, struct_field_at(owner, field));
+    }
+
+    fn check_restricted(&mut self, owner: Class, field: Variable, span: Span, declared: At) {
+        self.check_access(owner, field.name, field.flags, span, declared);
+        if field.flags.contains(Flags::DEPRECATED) {
+            self.report(Code::Deprecated, span, format!("`{}` is deprecated", field.name))
+                .related(declared, "it is declared here");
+        }
+    }
+
+    /// The variable that an expression names, its class and its declaration.
+    fn declared_variable(&self, expr: ExprId) -> Option<(Variable, Class, At)> {
+        match self.body[expr].kind {
+            ExprKind::Local(LocalId(index)) => {
+                let local = self.body.locals[index as usize];
+                let at = match (self.uses[index as usize].declared, self.body.role) {
+                    (Some(span), _) => span.into(),
+                    (None, Role::Function { name, .. }) => {
+                        At::Declaration(name.class, Declaration::Part(name.key(), local.name.name))
+                    }
+                    _ => return None,
+                };
+                Some((local, self.class, at))
+            }
+            ExprKind::Field { field, .. } | ExprKind::Default { field, .. } => {
+                match find_value(self.db, field.class, field.name.name)? {
+                    Value::Field(owner, variable) => {
+                        Some((variable, owner, At::item(owner, Key::Value(field.name.name))))
+                    }
+                    Value::Const(..) => None,
+                }
+            }
+            ExprKind::StructField { of, name } => {
+                let Element::Struct(structure) = self.ty(of).element else { return None };
+                let (owner, field) = struct_field(self.db, structure, name.name)?;
+                Some((field, owner.class, struct_field_at(owner, field)))
+            }
+            _ => None,
+        }
+    }
+
+    /// Where the type of an expression was declared.
+    pub(super) fn declaration_of(&self, expr: ExprId) -> Option<At> {
+        match self.body[expr].kind {
+            ExprKind::Field { field, .. } | ExprKind::Default { field, .. } => {
+                Some(At::item(field.class, Key::Value(field.name.name)))
+            }
+            ExprKind::Element { array, .. } => self.declaration_of(array),
+            _ => Some(self.declared_variable(expr)?.2),
+        }
+    }
+
+    /// Checks that `target` can be given a new value, without its old one being used.
+    pub(super) fn overwrite(&mut self, target: ExprId, span: Span) -> bool {
+        self.write(target, span, true)
+    }
+
+    /// Checks that `target` can be changed, and counts it as read too.
+    pub(super) fn modify(&mut self, target: ExprId, span: Span) -> bool {
+        if matches!(self.body[target].kind, ExprKind::Length(_)) {
+            self.report(
+                Code::NotAssignable,
+                span,
+                "the length of an array can only be set with `=`",
+            )
+            .help("write `A.Length = A.Length + 1`, or use `Add` and `Remove`");
+            return false;
+        }
+        self.write(target, span, false)
+    }
+
+    fn write(&mut self, target: ExprId, span: Span, is_only_written: bool) -> bool {
+        let mut part = target;
+        loop {
+            if let Some((variable, owner, declared)) = self.declared_variable(part)
+                && !self.may_write(variable, owner, span, declared)
+            {
+                return false;
+            }
+            part = match self.body[part].kind {
+                ExprKind::StructField { of: whole, .. }
+                | ExprKind::Element { array: whole, .. } => whole,
+                ExprKind::Length(array) if part == target => array,
+                ExprKind::Local(LocalId(index)) => {
+                    let uses = &mut self.uses[index as usize];
+                    (uses.writes, uses.reads) =
+                        (uses.writes + 1, uses.reads - u32::from(is_only_written));
+                    return true;
+                }
+                ExprKind::Field { .. } | ExprKind::Default { .. } => return true,
+                _ if self.ty(part).is_error() => return false,
+                _ => break,
+            };
+        }
+        let (message, help) = match self.body[part].kind {
+            ExprKind::Literal(_) => {
+                ("this is a constant value, not a variable", "put it in a variable first")
+            }
+            ExprKind::Bind(_) => (
+                "this is a function, not a variable",
+                "only a `delegate` can be given another function",
+            ),
+            ExprKind::Call(_) => {
+                ("the result of a call is not a variable", "put it in a local first")
+            }
+            _ => (
+                "this is not a variable, so it cannot be changed",
+                "put its value in a local first",
+            ),
+        };
+        self.report(Code::NotAssignable, span, message).help(help);
+        false
+    }
+
+    fn may_write(&mut self, variable: Variable, owner: Class, span: Span, declared: At) -> bool {
+        let (name, flags) = (variable.name, variable.flags);
+        let (code, message) = match flags {
+            _ if self.is_privileged => return true,
+            _ if flags.contains(Flags::CONST) => {
+                (Code::NotAssignable, format!("`{name}` is `const`, so scripts cannot change it"))
+            }
+            _ if flags.contains(Flags::PRIVATE_WRITE) && !self.is_inside(owner) => {
+                (Code::Inaccessible, format!("only `{}` can change `{name}`", owner.name(self.db)))
+            }
+            _ if flags.contains(Flags::PROTECTED_WRITE) && !self.is_heir_of(owner) => (
+                Code::Inaccessible,
+                format!("only `{}` and its subclasses can change `{name}`", owner.name(self.db)),
+            ),
+            _ => return true,
+        };
+        self.report(code, span, message).related(declared, "it is declared here");
+        false
+    }
+}
+
+fn struct_field_at(owner: Member, field: Variable) -> At {
+    At::Declaration(owner.class, Declaration::Part(Key::Type(owner.name.name), field.name.name))
+}

@@ -1,0 +1,101 @@
+//! The type of `C ? A : B`.
+
+use super::expressions::Expect;
+use super::operators::Operand;
+use super::*;
+use crate::classes::{extends, lineage};
+use crate::conversions::implicit;
+
+impl Checker<'_> {
+    pub(super) fn conditional(&mut self, node: Node, expect: Expect) -> Option<ExprId> {
+        let mut parts = node.parts();
+        let (condition, then, otherwise) = (parts.next()?, parts.next()?, parts.next()?);
+        self.chain(condition, Some([then, otherwise]), expect)
+    }
+
+    pub(super) fn choice(
+        &mut self,
+        (condition, span): Operand,
+        nodes: [Node; 2],
+        expect: Expect,
+    ) -> ExprId {
+        let condition = self.coerce(condition, Type::BOOL, span, None);
+        let then = self.expr(nodes[0], expect);
+        let otherwise = self.expr(
+            nodes[1],
+            if let Expect::Nothing = expect { Expect::Like(self.ty(then)) } else { expect },
+        );
+        let (a, b) = (self.ty(then), self.ty(otherwise));
+        if a.is_error() || b.is_error() || self.ty(condition).is_error() {
+            return self.error();
+        }
+        let typed = self.as_expected(then, otherwise, expect).or_else(|| {
+            let ty = self.common_type(a, b)?;
+            Some((ty, self.converted(then, ty)?, self.converted(otherwise, ty)?))
+        });
+        let Some((ty, then, otherwise)) = typed else {
+            let (a, b) = a.show_both(b, self.db);
+            self.report(
+                Code::TypeMismatch,
+                nodes[1].span,
+                format!("the branches of this `?:` are `{a}` and `{b}`"),
+            )
+            .related(nodes[0].span, format!("this is `{a}`"))
+            .label(format!("this is `{b}`"));
+            return self.error();
+        };
+        self.add(ExprKind::Conditional { condition, then, otherwise }, ty)
+    }
+
+    fn as_expected(
+        &mut self,
+        then: ExprId,
+        otherwise: ExprId,
+        expect: Expect,
+    ) -> Option<(Type, ExprId, ExprId)> {
+        match expect {
+            // A class is kept as narrow as it is, for `Spawn` and iterators to take their type from.
+            Expect::Type(ty) if matches!(ty.element, Element::Class(_)) => None,
+            // Epic's compiler takes the first branch for the whole, and shipped code leans on that.
+            Expect::Type(ty) if self.ty(then).element == Element::None => {
+                Some((ty, self.converted(then, ty)?, self.cast_if_possible(otherwise, ty)?))
+            }
+            Expect::Type(ty) => {
+                Some((ty, self.converted(then, ty)?, self.converted(otherwise, ty)?))
+            }
+            Expect::Coerced(ty) => {
+                Some((ty, self.cast_if_possible(then, ty)?, self.cast_if_possible(otherwise, ty)?))
+            }
+            Expect::Nothing | Expect::Like(_) => None,
+        }
+    }
+
+    fn common_type(&self, a: Type, b: Type) -> Option<Type> {
+        let db = self.db;
+        let ancestor = |a, b| {
+            lineage(db, a).classes.iter().copied().find(|&ancestor| extends(db, b, ancestor))
+        };
+        match (a.scalar(), b.scalar()) {
+            (Some(Element::Function), Some(Element::Function | Element::None))
+            | (Some(Element::None), Some(Element::Function)) => None,
+            (Some(Element::Function), _) => Some(b),
+            (_, Some(Element::Function)) => Some(a),
+            (Some(Element::Object(a)), Some(Element::Object(b))) => {
+                Some(Element::Object(ancestor(a, b)?).into())
+            }
+            (Some(Element::Class(a)), Some(Element::Class(b))) => {
+                Some(Element::Class(ancestor(a, b)?).into())
+            }
+            (Some(Element::Enum(x)), Some(Element::Enum(y))) if x.name.name != y.name.name => {
+                Some(Type::BYTE)
+            }
+            _ => {
+                let ways = [(implicit(db, b, a), a), (implicit(db, a, b), b)];
+                ways.into_iter()
+                    .filter_map(|(way, ty)| Some((way?.cost, ty)))
+                    .min_by_key(|(cost, _)| *cost)
+                    .map(|(_, ty)| ty)
+            }
+        }
+    }
+}

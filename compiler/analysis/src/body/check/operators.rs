@@ -1,0 +1,252 @@
+//! Groups a row of operands by the declared precedences, and chooses among overloads.
+
+use quern_syntax::parser::Fixity;
+use quern_text::Ident;
+use smallvec::SmallVec;
+
+use super::calls::Target;
+use super::expressions::Expect;
+use super::*;
+use crate::conversions::{self, Cost, interchangeable};
+use crate::signatures::Variable;
+
+/// A checked expression and where it is written.
+pub(super) type Operand = (ExprId, Span);
+
+struct Pending {
+    left: Operand,
+    symbol: Ident,
+    span: Span,
+    precedence: u8,
+}
+
+impl<'db> Checker<'db> {
+    pub(super) fn unary(&mut self, node: Node, fixity: Fixity) -> Option<ExprId> {
+        let (symbol, operand) = (node.child(Kind::Operator)?, node.parts().next()?);
+        let value = self.expr(operand, Expect::Nothing);
+        Some(self.operator(symbol.ident(), fixity, symbol.span, &[(value, operand.span)]))
+    }
+
+    /// `A + B * C`, or a single operand. With `branches`, a `?:` follows. That has no precedence:
+    /// it takes the innermost operand on the right that is a bool.
+    pub(super) fn chain(
+        &mut self,
+        node: Node,
+        mut branches: Option<[Node; 2]>,
+        expect: Expect,
+    ) -> Option<ExprId> {
+        let mut pending: SmallVec<[Pending; 4]> = SmallVec::new();
+        let mut rest = (node.kind == Kind::Chain).then(|| node.children()).into_iter().flatten();
+        let first = rest.next().unwrap_or(node);
+        let mut right = (self.expr(first, Expect::Nothing), first.span);
+        while let Some(operator) = rest.next() {
+            let symbol = operator.ident();
+            let precedence = self
+                .operators
+                .get(symbol.name, Fixity::Binary)
+                .map_or(0, |overloads| overloads.precedence);
+            while pending.last().is_some_and(|last| last.precedence <= precedence)
+                && let Some(last) = pending.pop()
+            {
+                right = self.reduce(last, right);
+            }
+            let (left, operand) = (right, rest.next()?);
+            pending.push(Pending { left, symbol, span: operator.span, precedence });
+            right = (self.expr(operand, Expect::Like(self.ty(left.0))), operand.span);
+        }
+        loop {
+            let is_condition =
+                matches!(self.ty(right.0), Type::BOOL | Type::ERROR) || pending.is_empty();
+            if let Some(branches) = branches.take_if(|_| is_condition) {
+                let expect = pending.last().map_or(expect, |last| self.expectation(last));
+                right = (self.choice(right, branches, expect), right.1.to(branches[1].span));
+                if let Some(last) = pending.last().filter(|last| self.ty(last.left.0) == Type::BOOL)
+                    && !matches!(self.ty(right.0), Type::BOOL | Type::ERROR)
+                    && !matches!(last.symbol.as_str(), "$" | "@")
+                {
+                    self.report(
+                        Code::TypeMismatch,
+                        node.span,
+                        format!(
+                            "`?:` takes only what follows this `{}` as its condition",
+                            last.symbol
+                        ),
+                    )
+                    .help("put the whole condition in brackets");
+                    return None;
+                }
+            }
+            match pending.pop() {
+                Some(last) => right = self.reduce(last, right),
+                None => return Some(right.0),
+            }
+        }
+    }
+
+    /// What the branches of a `?:` may assume when it is the right operand.
+    fn expectation(&self, operator: &Pending) -> Expect {
+        let overloads = self.operators.get(operator.symbol.name, Fixity::Binary);
+        match overloads.map(|overloads| &overloads.functions[..]) {
+            Some([only]) if only.params[1].flags.contains(Flags::COERCE) => {
+                Expect::Coerced(only.params[1].ty)
+            }
+            _ => Expect::Like(self.ty(operator.left.0)),
+        }
+    }
+
+    fn reduce(&mut self, Pending { left, symbol, span, .. }: Pending, right: Operand) -> Operand {
+        (self.operator(symbol, Fixity::Binary, span, &[left, right]), left.1.to(right.1))
+    }
+
+    pub(super) fn operator(
+        &mut self,
+        symbol: Ident,
+        fixity: Fixity,
+        span: Span,
+        operands: &[Operand],
+    ) -> ExprId {
+        let types: SmallVec<[Type; 2]> =
+            operands.iter().map(|&(operand, _)| self.ty(operand)).collect();
+        if types.iter().any(|ty| ty.is_error()) {
+            self.effects += 1;
+            return self.error();
+        }
+        let candidates = self
+            .operators
+            .get(symbol.name, fixity)
+            .map_or(&[][..], |overloads| &overloads.functions);
+        let exact = candidates
+            .iter()
+            .find(|function| function.params.iter().zip(&types).all(|(param, ty)| param.ty == *ty));
+        if exact.is_none()
+            && let Some(equality) = self.built_in_equality(symbol, operands)
+        {
+            return equality;
+        }
+        let cheapest = || {
+            candidates
+                .iter()
+                .filter_map(|function| Some((self.cost(function, &types)?, function)))
+                .min_by_key(|(cost, _)| *cost)
+        };
+        let Some(function) = exact.or_else(|| Some(cheapest()?.1)) else {
+            return self.no_operator(symbol, span, operands, candidates);
+        };
+        let mut arguments: SmallVec<[Argument; 2]> = SmallVec::new();
+        for (&(value, span), param) in operands.iter().zip(&function.params) {
+            arguments.push(if param.flags.contains(Flags::OUT) {
+                self.effects += 1;
+                self.reference(value, span, function, param)
+            } else {
+                Argument::Value(if self.ty(value) == param.ty {
+                    value
+                } else {
+                    self.passed(value, span, function, param)
+                })
+            });
+        }
+        if self.is_static && !function.is(Flags::STATIC) {
+            self.report(
+                Code::NeedsInstance,
+                span,
+                format!("this `{symbol}` is not static, and there is no object to call it on"),
+            )
+            .related(function.name.declaration(), "it is declared here");
+        }
+        self.effects += u32::from(!function.is(Flags::NATIVE));
+        let call = self.add_call_with(
+            &Target { function, dispatch: Dispatch::Direct, receiver: ExprId::THIS },
+            &arguments,
+        );
+        self.add(ExprKind::Call(call), function.result)
+    }
+
+    /// That of the worst operand, and then that of the best.
+    fn cost(&self, function: &Function, types: &[Type]) -> Option<(Cost, Cost)> {
+        let cost = |param: &Variable, ty: Type| match param.flags {
+            flags if flags & (Flags::OUT | Flags::CONST) == Flags::OUT => {
+                interchangeable(self.db, ty, param.ty).then_some(Cost::Exact)
+            }
+            flags if flags.contains(Flags::COERCE) => {
+                Some(conversions::explicit(self.db, ty, param.ty)?.cost)
+            }
+            _ => Some(conversions::implicit(self.db, ty, param.ty)?.cost),
+        };
+        let first = cost(&function.params[0], types[0])?;
+        let last = types.get(1).map_or(Some(first), |&ty| cost(&function.params[1], ty))?;
+        Some((first.max(last), first.min(last)))
+    }
+
+    /// `==` and `!=` need no declaration for two structs of one type, or for delegates.
+    fn built_in_equality(&mut self, symbol: Ident, operands: &[Operand]) -> Option<ExprId> {
+        use Element::*;
+        let &[(mut left, _), (mut right, _)] = operands else { return Option::None };
+        let (left_type, right_type) = (self.ty(left), self.ty(right));
+        let is_equality = || matches!(symbol.as_str(), "==" | "!=");
+        match (left_type.scalar()?, right_type.scalar()?) {
+            (Struct(a), Struct(b)) if a == b && is_equality() => {}
+            (Delegate(_), Delegate(_) | None) | (None, Delegate(_)) if is_equality() => {}
+            (Delegate(_), Function) if is_equality() => right = self.converted(right, left_type)?,
+            (Function, Delegate(_)) if is_equality() => left = self.converted(left, right_type)?,
+            _ => return Option::None,
+        }
+        Some(
+            self.add(
+                ExprKind::Equal { left, right, is_negated: symbol.as_str() == "!=" },
+                Type::BOOL,
+            ),
+        )
+    }
+
+    #[cold]
+    fn no_operator(
+        &mut self,
+        symbol: Ident,
+        span: Span,
+        operands: &[Operand],
+        candidates: &[Function],
+    ) -> ExprId {
+        let db = self.db;
+        let types: Vec<Type> = operands.iter().map(|&(operand, _)| self.ty(operand)).collect();
+        let shown = |types: &mut dyn Iterator<Item = Type>| {
+            types.map(|ty| format!("`{}`", ty.show(db))).collect::<Vec<_>>().join(" and ")
+        };
+        let takes: Vec<_> = candidates
+            .iter()
+            .map(|function| shown(&mut function.params.iter().map(|param| param.ty)))
+            .collect();
+        let message = format!("there is no `{symbol}` for {}", shown(&mut types.iter().copied()));
+        let has = |element| types.iter().any(|ty| ty.scalar() == Some(element));
+        let help = match symbol.as_str() {
+            _ if has(Element::Function) => Some("to call a function, add `()`"),
+            "+" if has(Element::String) => {
+                Some("strings are joined with `$`, or with `@` for a space between")
+            }
+            "+=" if has(Element::String) => Some("append to a string with `$=`"),
+            "!" | "&&" | "||"
+                if types
+                    .iter()
+                    .any(|ty| matches!(ty.element, Element::Object(_) | Element::Class(_))) =>
+            {
+                Some("an object is no bool: compare it with `none`")
+            }
+            "&" | "|" if has(Element::Bool) => Some(
+                "bools are joined with `&&` and `||`; note that `&` and `|` bind more loosely than `==`",
+            ),
+            "==" | "!=" if has(Element::Name) && has(Element::String) => {
+                Some("convert one side with `name(...)` or `string(...)`")
+            }
+            _ => None,
+        };
+        self.effects += 1;
+        let finding = self.report(Code::NoOperator, span, message);
+        for (&(_, at), ty) in operands.iter().zip(&types) {
+            finding.related(at, format!("this is `{}`", ty.show(db)));
+        }
+        finding.notes.extend(
+            (!takes.is_empty()).then(|| format!("it is declared for {}", takes.join("; "))),
+        );
+        finding.help = help.map(str::to_owned);
+        self.error()
+    }
+}

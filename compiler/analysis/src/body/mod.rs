@@ -1,0 +1,88 @@
+//! The queries of one body: its text, and its typed form.
+//!
+//! A body is the unit of rechecking. It depends on its own tokens and on the answers to the names
+//! that it looks up, so an edit elsewhere, or one to its comments, leaves it alone.
+
+mod check;
+mod typed;
+
+use quern_syntax::Span;
+use quern_syntax::lexer::{Relocation, same_tokens};
+
+pub use check::{Snippet, check_snippet};
+pub use typed::*;
+
+use crate::activity::Running;
+use crate::db::Db;
+use crate::inputs::Class;
+use crate::items::{BodyKey, outline};
+use crate::source::{Excerpt, expanded};
+
+#[salsa::interned(revisions = usize::MAX)]
+pub struct Body<'db> {
+    #[returns(copy)]
+    pub class: Class,
+    #[returns(copy)]
+    pub key: BodyKey,
+}
+
+/// Equal to any text with the same tokens.
+struct BodyText(Excerpt);
+
+impl PartialEq for BodyText {
+    fn eq(&self, other: &BodyText) -> bool {
+        self.0 == other.0 || same_tokens(self.0.as_str(), other.0.as_str())
+    }
+}
+
+#[salsa::tracked]
+fn body_text<'db>(db: &'db dyn Db, body: Body<'db>) -> BodyText {
+    BodyText(Excerpt::new(db, &expanded(db, body.class(db)).text, body.span(db)))
+}
+
+/// The tree is built here and dropped here: only this query ever reads it.
+#[salsa::tracked(no_eq)]
+pub fn typed_body<'db>(db: &'db dyn Db, body: Body<'db>) -> TypedBody {
+    let text = &body_text(db, body).0;
+    let _running = body.trace(db, "typed_body");
+    check::check_body(db, body.class(db), body.key(db), text)
+}
+
+/// The tree of a body, as text.
+pub fn body_tree(db: &dyn Db, body: Body) -> String {
+    check::parse(db, body.class(db), body_text(db, body).0.as_str(), check::form(body.key(db)))
+        .dump()
+}
+
+/// Carries the spans of a typed body to where its tokens now stand in the expanded file.
+pub struct Placement {
+    start: u32,
+    relocation: Option<Relocation>,
+}
+
+impl Placement {
+    pub fn new(db: &dyn Db, body: Body) -> Placement {
+        let (then, now) = (&typed_body(db, body).text, &body_text(db, body).0);
+        Placement {
+            start: body.span(db).start,
+            relocation: (then != now).then(|| Relocation::new(then.as_str(), now.as_str())),
+        }
+    }
+
+    pub fn span(&self, span: Span) -> Span {
+        self.relocation.as_ref().map_or(span, |moved| moved.span(span)).shifted(self.start)
+    }
+}
+
+impl<'db> Body<'db> {
+    /// In the expanded file. It is empty if an edit has removed the body.
+    pub fn span(self, db: &dyn Db) -> Span {
+        outline(db, self.class(db)).bodies.get(&self.key(db)).copied().unwrap_or_default()
+    }
+
+    pub fn trace(self, db: &'db dyn Db, query: &'static str) -> Running<'db> {
+        db.context()
+            .activity
+            .start(query, || format!("{}.{}", self.class(db).name(db), self.key(db)))
+    }
+}

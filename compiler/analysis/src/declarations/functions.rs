@@ -1,0 +1,161 @@
+//! Functions by themselves, and against those that they override.
+
+use quern_syntax::parser::Fixity;
+
+use super::Rules;
+use crate::Code;
+use crate::classes::lineage;
+use crate::conversions::{interchangeable, same_signature};
+use crate::items::{Flags, FunctionItem};
+use crate::members::{find_function, find_state_function, state_parent};
+use crate::signatures::Function;
+use crate::types::{Member, Type};
+
+const REPLICATED: Flags = Flags::SERVER.union(Flags::CLIENT).union(Flags::DEMO_RECORDING);
+const DELIVERY: Flags = Flags::RELIABLE.union(Flags::UNRELIABLE);
+
+impl<'db> Rules<'db> {
+    pub(super) fn functions(&mut self) {
+        for (item, function) in self.items.functions.iter().zip(&self.signatures.functions) {
+            let overridden = self.overridden(function);
+            if let Some((message, help)) = self.contradiction(item, function) {
+                self.findings.add(Code::BadFunction, item.name.mark, message).help(help);
+            } else if let Some(overridden) = overridden {
+                self.override_of(item, function, overridden);
+            }
+        }
+    }
+
+    /// A private function is not overridden: a subclass may use its name as it likes.
+    fn overridden(&self, function: &Function) -> Option<&'db Function> {
+        let (db, name) = (self.db, function.name.name.name);
+        let found = match function.name.state {
+            Some(state) => state_parent(db, Member { class: self.class, name: state })
+                .and_then(|parent| find_state_function(db, parent, name))
+                .or_else(|| find_function(db, self.class, name)),
+            None => find_function(db, self.parent?, name),
+        };
+        found.filter(|found| {
+            found.name != function.name
+                && (!found.is(Flags::PRIVATE) || found.name.class == self.class)
+        })
+    }
+
+    /// What is wrong with the function by itself, and the cure.
+    fn contradiction(
+        &self,
+        item: &FunctionItem,
+        function: &Function,
+    ) -> Option<(&'static str, &'static str)> {
+        let is = |flags| function.is(flags);
+        let all = |flags| function.flags.contains(flags);
+        let in_interface = || lineage(self.db, self.class).is_interface;
+        let operands =
+            item.operator.map(|operator| if operator.fixity == Fixity::Binary { 2 } else { 1 });
+        Some(match () {
+            _ if is(Flags::UNREADABLE) => return None,
+            _ if is(Flags::HAS_BLOCK) && is(Flags::NATIVE | Flags::DLL_IMPORT) => {
+                ("a native function has no body", "end it with `;`, or remove `native`")
+            }
+            _ if is(Flags::HAS_BLOCK) && !is(Flags::DELEGATE) && in_interface() => {
+                ("a function of an interface has no body", "end it with `;`")
+            }
+            _ if is(Flags::LATENT) && !is(Flags::NATIVE) => (
+                "only a native function can be latent",
+                "put the waiting in state code, with `Sleep`",
+            ),
+            _ if is(Flags::ITERATOR) && !is(Flags::NATIVE) => (
+                "only a native function can be an iterator",
+                "fill an `out` array, and use `foreach` on that",
+            ),
+            _ if all(Flags::PRIVATE | Flags::PROTECTED) => {
+                ("a function cannot be both `private` and `protected`", "remove one")
+            }
+            _ if all(DELIVERY) => {
+                ("a function cannot be both `reliable` and `unreliable`", "remove one")
+            }
+            _ if is(REPLICATED) && !is(DELIVERY) => {
+                ("a replicated function must say how it is sent", "add `reliable` or `unreliable`")
+            }
+            _ if is(DELIVERY) && !is(REPLICATED) => (
+                "only a replicated function is `reliable` or `unreliable`",
+                "add `server` or `client`",
+            ),
+            _ if is(REPLICATED) && is(Flags::STATIC) => {
+                ("a static function cannot be replicated", "remove `static`")
+            }
+            _ if is(Flags::DELEGATE) && item.state.is_some() => {
+                ("a state cannot declare a delegate", "declare it in the class")
+            }
+            _ if is(Flags::OPERATOR) && item.state.is_some() => {
+                ("a state cannot declare an operator", "declare it in the class")
+            }
+            _ if operands == Some(2) && function.params.len() != 2 => (
+                "an operator takes two parameters",
+                "for one, declare a `preoperator` or a `postoperator`",
+            ),
+            _ if operands == Some(1) && function.params.len() != 1 => (
+                "a `preoperator` or `postoperator` takes one parameter",
+                "for two, declare an `operator`",
+            ),
+            _ if is(Flags::OPERATOR) && function.result == Type::VOID => {
+                ("an operator must have a result", "write its type before the symbol")
+            }
+            _ if is(Flags::OPERATOR) && !is(Flags::FINAL) => {
+                ("an operator must be `final`", "declare it `static final`")
+            }
+            _ if !is(Flags::OPERATOR)
+                && function.params.iter().any(|param| param.flags.contains(Flags::SKIP)) =>
+            {
+                ("only an operator can `skip` a parameter", "remove `skip`")
+            }
+            _ => return None,
+        })
+    }
+
+    fn override_of(&mut self, item: &FunctionItem, function: &Function, overridden: &Function) {
+        let (db, name) =
+            (self.db, item.operator.map_or(item.name.ident, |operator| operator.symbol));
+        let owner = overridden.name.class.name(db);
+        let differ = function.flags ^ overridden.flags;
+        let (message, help) = match () {
+            _ if function.is(Flags::OPERATOR) => return,
+            _ if overridden.is(Flags::FINAL) => (
+                format!("`{name}` is final in `{owner}`, and cannot be overridden"),
+                "give this function another name".to_owned(),
+            ),
+            _ if !same_signature(db, function, overridden) => {
+                let part = if interchangeable(db, function.result, overridden.result) {
+                    "other parameters"
+                } else {
+                    "another result"
+                };
+                (
+                    format!("`{name}` has {part} than in `{owner}`"),
+                    format!("declare it as `{}`, or give it another name", overridden.show(db)),
+                )
+            }
+            _ if differ.contains(Flags::STATIC) && overridden.is(Flags::STATIC) => (
+                format!("`{name}` is static in `{owner}`, and not here"),
+                "add `static`".to_owned(),
+            ),
+            _ if differ.contains(Flags::STATIC) => (
+                format!("`{name}` is static here, and not in `{owner}`"),
+                "remove `static`".to_owned(),
+            ),
+            _ if differ.intersects(Flags::LATENT | Flags::ITERATOR) => (
+                format!("`{name}` is latent or an iterator only here or only in `{owner}`"),
+                "give this function another name".to_owned(),
+            ),
+            _ if differ.intersects(REPLICATED | DELIVERY) && function.is(REPLICATED) => (
+                format!("`{name}` is replicated differently in `{owner}`"),
+                "give it the same specifiers as there".to_owned(),
+            ),
+            _ => return,
+        };
+        self.findings
+            .add(Code::BadOverride, item.name.mark, message)
+            .related(overridden.name.declaration(), "it overrides this")
+            .help(help);
+    }
+}

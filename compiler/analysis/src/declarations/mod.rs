@@ -1,0 +1,42 @@
+//! Rules that hold between a class's declarations and those of other classes.
+
+mod functions;
+mod header;
+mod sizes;
+mod states;
+mod variables;
+
+pub(crate) use sizes::is_too_large;
+
+use crate::db::Db;
+use crate::diagnostic::Findings;
+use crate::inputs::Class;
+use crate::items::{Items, items};
+use crate::members::sound_parent;
+use crate::signatures::{Signatures, signatures};
+
+/// Runs again when the class's items change, or something that they name.
+#[salsa::tracked]
+pub(crate) fn declaration_findings(db: &dyn Db, class: Class) -> Findings {
+    let (items, signatures) = (items(db, class), signatures(db, class));
+    let _running = class.trace(db, "declaration_findings");
+    let parent = sound_parent(db, class);
+    let mut rules =
+        Rules { db, class, parent, items, signatures, findings: signatures.findings.clone() };
+    rules.header();
+    rules.fields();
+    rules.structs();
+    rules.functions();
+    rules.states();
+    rules.replication();
+    rules.findings
+}
+
+struct Rules<'db> {
+    db: &'db dyn Db,
+    class: Class,
+    parent: Option<Class>,
+    items: &'db Items,
+    signatures: &'db Signatures,
+    findings: Findings,
+}

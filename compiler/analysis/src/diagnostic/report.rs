@@ -1,0 +1,204 @@
+//! All that there is to say about one file, in order and within the limit.
+
+use quern_syntax::preprocess::{Origin, Provenance};
+use quern_syntax::{ErrorKind, Kind, Span, lexer};
+
+use super::place::{place, provenance};
+use super::{At, Code, Diagnostic, Finding, Findings, Severity};
+use crate::body::{Body, Placement, typed_body};
+use crate::db::{Db, project};
+use crate::declarations::declaration_findings;
+use crate::defaults::defaults;
+use crate::inputs::{Class, File, Package};
+use crate::items::{items, outline};
+use crate::limits;
+use crate::source::{Expanded, expanded, globals, source};
+
+/// Every diagnostic of a class. The findings are memoized; placing them is not.
+pub fn class_diagnostics(db: &dyn Db, class: Class) -> Vec<Diagnostic> {
+    let mut report = Report::new(db, class);
+    if report.add_declarations() {
+        items(db, class).bodies.iter().for_each(|&key| report.add_body(Body::new(db, class, key)));
+    }
+    report.finish()
+}
+
+/// Those of a class that lie outside its bodies.
+pub fn declaration_diagnostics(db: &dyn Db, class: Class) -> Vec<Diagnostic> {
+    let mut report = Report::new(db, class);
+    report.add_declarations();
+    report.finish()
+}
+
+pub fn body_diagnostics(db: &dyn Db, body: Body) -> Vec<Diagnostic> {
+    let mut report = Report::new(db, body.class(db));
+    report.add_body(body);
+    report.finish()
+}
+
+/// A diagnostic about a body as a whole, placed at its start.
+pub fn body_diagnostic(
+    db: &dyn Db,
+    body: Body,
+    code: Code,
+    message: String,
+    help: &str,
+) -> Diagnostic {
+    let (class, start) = (body.class(db), body.span(db).start);
+    let span = Span { start, end: start + 1 };
+    let mut finding = Finding::new(code, span.into(), message);
+    place(db, class, finding.help(help), &expanded(db, class).map.provenance(span))
+}
+
+/// Those of a package's `Globals.uci`.
+pub fn package_diagnostics(db: &dyn Db, package: Package) -> Vec<Diagnostic> {
+    let Some((file, (expanded, _))) = package.globals(db).zip(globals(db, package).as_ref()) else {
+        return Vec::new();
+    };
+    let mut report = Report::new(db, file);
+    report.add_text(expanded);
+    report.finish()
+}
+
+/// Whether some of the class's text is missing, so that nothing can be told from the rest.
+pub(crate) fn loses_text(db: &dyn Db, class: Class) -> bool {
+    let expanded = expanded(db, class);
+    expanded.includes.iter().chain([&class]).any(|&file| source(db, file).problem.is_some())
+        || expanded
+            .errors
+            .iter()
+            .any(|(error, _)| matches!(error.kind, ErrorKind::Limit | ErrorKind::MissingInclude))
+}
+
+struct Report<'db> {
+    db: &'db dyn Db,
+    file: File,
+    findings: Vec<(Finding, Provenance<File>)>,
+}
+
+impl<'db> Report<'db> {
+    fn new(db: &'db dyn Db, file: File) -> Self {
+        Report { db, file, findings: Vec::new() }
+    }
+
+    /// Says whether the bodies are worth checking.
+    fn add_declarations(&mut self) -> bool {
+        let (db, class) = (self.db, self.file);
+        self.add_text(expanded(db, class));
+        if loses_text(db, class) {
+            self.findings.retain(|(finding, _)| finding.code.severity() == Severity::Error);
+            return false;
+        }
+        let outline = outline(db, class);
+        self.add(&outline.findings, |span| span);
+        self.add(declaration_findings(db, class), |span| span);
+        for (findings, (_, block)) in defaults(db, class).findings.iter().zip(&outline.defaults) {
+            self.add(findings, |span| span.shifted(block.start));
+        }
+        true
+    }
+
+    fn add_body(&mut self, body: Body) {
+        let findings = &typed_body(self.db, body).findings;
+        if !findings.0.is_empty() {
+            let placement = Placement::new(self.db, body);
+            self.add(findings, |span| placement.span(span));
+        }
+    }
+
+    /// What reading and preprocessing found.
+    fn add_text(&mut self, expanded: &Expanded) {
+        let db = self.db;
+        for &file in [self.file].iter().chain(&expanded.includes) {
+            let source = source(db, file);
+            let at = |span| Provenance {
+                origin: Origin { source: file, span },
+                definition: None,
+                included_at: None,
+            };
+            if let Some((code, message)) = &source.problem {
+                self.findings.push((
+                    Finding::new(*code, Span::default().into(), message.clone()),
+                    at(Span::default()),
+                ));
+            }
+            for span in
+                source.is_lossy.then(|| undecoded_literals(&source.text)).unwrap_or_default()
+            {
+                let encoding = project(db).encoding(db).name();
+                let mut finding = Finding::new(
+                    Code::BadEncoding,
+                    span.into(),
+                    format!("this text is not valid {encoding}, so some characters are lost"),
+                );
+                finding.help("pass the file's encoding, as in `--encoding windows-1252`, or save it with a byte order mark");
+                self.findings.push((finding, at(span)));
+            }
+        }
+        self.findings.extend(expanded.errors.iter().map(|(error, at)| (error.into(), at.clone())));
+    }
+
+    /// `to_file` carries a finding's spans to the expanded file.
+    fn add(&mut self, findings: &Findings, to_file: impl Fn(Span) -> Span) {
+        for mut finding in findings.0.iter().cloned() {
+            for at in finding.related.iter_mut().map(|(at, _)| at).chain([&mut finding.at]) {
+                if let At::Span(span) = at {
+                    *span = to_file(*span);
+                }
+            }
+            let found = provenance(self.db, self.file, finding.at)
+                .or_else(|| provenance(self.db, self.file, Span::default().into()));
+            self.findings.extend(found.map(|found| (finding, found)));
+        }
+    }
+
+    fn finish(mut self) -> Vec<Diagnostic> {
+        let (db, file) = (self.db, self.file);
+        // What an include brings in is ordered where the include stands.
+        self.findings.sort_by_key(|(_, at)| {
+            (at.included_at.unwrap_or(at.origin).span.start, at.origin.span.start)
+        });
+        self.findings
+            .dedup_by(|(a, a_at), (b, b_at)| a_at.origin == b_at.origin && a.message == b.message);
+        let mut diagnostics: Vec<Diagnostic> = Vec::new();
+        let (mut errors, mut warnings) = (0, 0);
+        for (finding, at) in &self.findings {
+            let count = if finding.code.severity() == Severity::Error {
+                &mut errors
+            } else {
+                &mut warnings
+            };
+            *count += 1;
+            if *count <= limits::DIAGNOSTICS {
+                diagnostics.push(place(db, file, finding, at));
+            }
+        }
+        for (count, severity, noun) in
+            [(errors, Severity::Error, "errors"), (warnings, Severity::Warning, "warnings")]
+        {
+            if count > limits::DIAGNOSTICS
+                && let Some(last) = diagnostics.iter_mut().rfind(|last| last.severity == severity)
+            {
+                last.notes.push(format!(
+                    "{} more {noun} in this file are not shown",
+                    count - limits::DIAGNOSTICS
+                ));
+            }
+        }
+        diagnostics
+    }
+}
+
+/// The strings and names that hold a replacement character.
+fn undecoded_literals(text: &str) -> Vec<Span> {
+    let tokens = lexer::lex(text);
+    let literals = tokens
+        .kinds
+        .iter()
+        .zip(tokens.spans)
+        .filter(|(kind, _)| matches!(kind, Kind::String | Kind::Name));
+    literals
+        .map(|(_, span)| span)
+        .filter(|span| span.of(text).contains(char::REPLACEMENT_CHARACTER))
+        .collect()
+}

@@ -1,0 +1,250 @@
+//! From a type as it is written to the type that it names.
+
+use quern_text::{Ident, known};
+
+use crate::classes::{self, enclosing, find_class, resolve_path};
+use crate::db::{Db, firewall, project};
+use crate::diagnostic::{Among, At, Finding, Findings};
+use crate::globals::{find_any_const, find_enum_value, find_type};
+use crate::inputs::Class;
+use crate::items::{
+    ConstValue, ElementSyntax, Flags, Key, Path, SizeSyntax, Slot, TypeSyntax, VariableItem, items,
+};
+use crate::literal::Literal;
+use crate::members::{enum_count, enum_value, find_const, inherited_type, may_declare, scope};
+use crate::signatures::Variable;
+use crate::types::{Element, Member, Shape, Type};
+use crate::{Code, limits};
+
+/// Resolves names as the declarations of `class` see them. It reports at marks.
+pub(crate) struct Resolver<'a> {
+    pub db: &'a dyn Db,
+    pub class: Class,
+    pub findings: &'a mut Findings,
+}
+
+impl Resolver<'_> {
+    pub fn variable(&mut self, item: &VariableItem) -> Variable {
+        let mut ty = self.ty(item.ty);
+        if let Some(size) = &item.size {
+            let problem = match ty {
+                Type { shape: Shape::Dynamic, .. } => Some((
+                    "an array cannot hold arrays",
+                    "declare a struct that holds the inner array",
+                )),
+                Type::BOOL => {
+                    Some(("a static array cannot hold bools", "use `byte`, or `array<bool>`"))
+                }
+                _ => None,
+            };
+            match (self.size(**size), problem) {
+                (_, Some((message, help))) => {
+                    self.findings.add(Code::BadType, item.name.mark, message).help(help);
+                    ty = Type::ERROR;
+                }
+                (Some(length), None) if !ty.is_error() => ty.shape = Shape::Fixed(length),
+                _ => ty = Type::ERROR,
+            }
+        }
+        Variable { name: item.name.ident, ty, flags: item.flags }
+    }
+
+    pub fn ty(&mut self, syntax: TypeSyntax) -> Type {
+        let element = match syntax.element {
+            ElementSyntax::Error => None,
+            ElementSyntax::Map => Some(Element::Opaque),
+            ElementSyntax::Named(path) => self.named(path),
+            ElementSyntax::Class(path) => self.class_named(path).map(Element::Class),
+            ElementSyntax::Delegate(path) => self.delegate(path).map(Element::Delegate),
+        };
+        let shape = if syntax.is_dynamic_array { Shape::Dynamic } else { Shape::Single };
+        element.map_or(Type::ERROR, |element| Type { element, shape })
+    }
+
+    pub fn named(&mut self, path: Path) -> Option<Element> {
+        let (db, name) = (self.db, path.ident.name);
+        let found = match path.qualifier {
+            None => primitive(db, name).or_else(|| find_type(db, self.class, name)),
+            Some(qualifier) => find_class(db, self.class.package(db), qualifier.name)
+                .and_then(|owner| inherited_type(db, owner, name))
+                .or_else(|| resolve_path(db, self.class, path).map(Element::Object))
+                .or_else(|| self.nested_type(qualifier, path)),
+        };
+        let owner = path
+            .qualifier
+            .and_then(|qualifier| find_class(db, self.class.package(db), qualifier.name));
+        if found.is_none() && !may_declare(db, owner.unwrap_or(self.class), name) {
+            let finding = self.findings.add(
+                Code::UnknownType,
+                path.mark,
+                format!("cannot find the type `{path}`"),
+            );
+            explain_missing_class(
+                db,
+                self.class,
+                path.ident,
+                Among::Types(owner.unwrap_or(self.class)),
+                finding,
+            );
+        }
+        found
+    }
+
+    /// `Outer.Inner`, where both are structs.
+    fn nested_type(&self, qualifier: Ident, path: Path) -> Option<Element> {
+        let Element::Struct(outer) = find_type(self.db, self.class, qualifier.name)? else {
+            return None;
+        };
+        inherited_type(self.db, outer.class, path.ident.name)
+    }
+
+    pub fn class_named(&mut self, path: Path) -> Option<Class> {
+        let found = resolve_path(self.db, self.class, path);
+        if found.is_none() {
+            unknown_class(
+                self.db,
+                self.class,
+                path.qualifier,
+                path.ident,
+                path.mark.into(),
+                self.findings,
+            );
+        }
+        found
+    }
+
+    fn delegate(&mut self, path: Path) -> Option<Member> {
+        let (db, name) = (self.db, path.ident.name);
+        let owner = match path.qualifier {
+            Some(owner) => self.class_named(Path { qualifier: None, ident: owner, ..path })?,
+            None => self.class,
+        };
+        let mut near = enclosing(db, owner).chain(crate::globals::named_classes(db, owner));
+        let found = near.find_map(|class| find_delegate(db, class, name));
+        if found.is_none() && !may_declare(db, owner, name) {
+            self.findings
+                .add(Code::UnknownType, path.mark, format!("cannot find the delegate `{path}`"))
+                .help("a delegate of another class is named with it: `delegate<Owner.OnEvent>`")
+                .misspelt(path.ident, Among::Functions(owner));
+        }
+        found
+    }
+
+    fn size(&mut self, size: SizeSyntax) -> Option<u32> {
+        let (length, mark) = match size {
+            SizeSyntax::Number(length, mark) => (length, mark),
+            SizeSyntax::Named(path) => {
+                let length = self.named_size(path);
+                if length.is_none() && !may_declare(self.db, self.class, path.ident.name) {
+                    let message =
+                        format!("`{path}` is no whole-number constant, enum or enum value");
+                    self.findings
+                        .add(Code::BadType, path.mark, message)
+                        .misspelt(path.ident, Among::Values(Vec::new(), self.class));
+                }
+                (length?, path.mark)
+            }
+        };
+        if length < 1 {
+            self.findings.add(Code::BadType, mark, "the size of an array is a whole number from 1");
+        } else if length as u32 > limits::ARRAY_LENGTH {
+            let message = format!("a static array holds at most {} elements", limits::ARRAY_LENGTH);
+            self.findings.add(Code::Limit, mark, message).help("use a dynamic array");
+        } else {
+            return Some(length as u32);
+        }
+        None
+    }
+
+    fn named_size(&self, path: Path) -> Option<i32> {
+        let (db, name) = (self.db, path.ident.name);
+        let int = |value| match value {
+            ConstValue::Literal(Literal::Int(length)) => Some(length),
+            ConstValue::Error => Some(1),
+            _ => None,
+        };
+        let Some(qualifier) = path.qualifier else {
+            let own = enclosing(db, self.class).find_map(|class| find_const(db, class, name));
+            if let Some(value) = own {
+                return int(value);
+            }
+            return match find_type(db, self.class, name) {
+                Some(Element::Enum(enumeration)) => Some(enum_count(db, enumeration)),
+                _ => find_enum_value(db, self.class, name)
+                    .map(|(_, value)| value.into())
+                    .or_else(|| int(find_any_const(db, self.class, name)?)),
+            };
+        };
+        match find_type(db, self.class, qualifier.name)? {
+            Element::Enum(enumeration) if name == known::ENUMCOUNT => {
+                Some(enum_count(db, enumeration))
+            }
+            Element::Enum(enumeration) => enum_value(db, enumeration, name).map(i32::from),
+            Element::Object(class) => int(find_const(db, class, name)?),
+            _ => None,
+        }
+    }
+}
+
+pub(crate) fn primitive(db: &dyn Db, name: quern_text::Name) -> Option<Element> {
+    Some(match name {
+        known::BOOL => Element::Bool,
+        known::BYTE => Element::Byte,
+        known::INT => Element::Int,
+        known::FLOAT => Element::Float,
+        known::STRING => Element::String,
+        known::NAME => Element::Name,
+        known::CLASS => Element::Class(classes::core(db).object),
+        _ => return None,
+    })
+}
+
+firewall! {
+    /// From the items alone, as the signatures of a class ask for this.
+    fn find_delegate(db, class: Class, name: quern_text::Name) -> Option<Member> {
+        scope(db, class).iter().find_map(|&(class, _)| {
+            let items = items(db, class);
+            let Slot::Function(index) = items.slot(Key::Function(name))? else { return None };
+            let function = &items.functions[index as usize];
+            function.flags.contains(Flags::DELEGATE).then_some(Member { class, name: function.name.ident })
+        })
+    }
+}
+
+pub(crate) fn unknown_class(
+    db: &dyn Db,
+    from: Class,
+    qualifier: Option<Ident>,
+    name: Ident,
+    at: At,
+    findings: &mut Findings,
+) {
+    let place = qualifier.map(|package| format!(" in the package `{package}`")).unwrap_or_default();
+    let finding =
+        findings.add(Code::UnknownClass, at, format!("cannot find the class `{name}`{place}"));
+    explain_missing_class(db, from, name, Among::Classes(from), finding);
+}
+
+/// A class that exists is no misspelling: it is in another package than was said, or a later one.
+pub(crate) fn explain_missing_class(
+    db: &dyn Db,
+    from: Class,
+    name: Ident,
+    among: Among,
+    finding: &mut Finding,
+) {
+    let Some(&(rank, class)) =
+        project(db).classes(db).get(&name.name).and_then(|classes| classes.first())
+    else {
+        finding.misspelt(name, among);
+        return;
+    };
+    let (own, other) = (from.package(db), class.package(db).name(db));
+    if rank as usize > own.rank(db) {
+        finding
+            .note(format!("`{other}` has such a class, but is compiled after `{}`", own.name(db)))
+            .help("a package sees only those before it: change their order, or move the class");
+    } else {
+        finding.help(format!("the class is `{other}.{}`", class.name(db)));
+    }
+}

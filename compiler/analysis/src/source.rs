@@ -1,0 +1,208 @@
+//! The first queries of a file: its text, that text with macros expanded, and its tokens.
+
+use std::sync::Arc;
+
+use quern_syntax::lexer::{self, Tokens};
+use quern_syntax::preprocess::{self, Expansion, Input, Macros, Provenance, SourceMap};
+use quern_syntax::{Span, SyntaxError};
+
+use crate::db::{Db, firewall, project};
+use crate::inputs::{File, Package, include_key};
+use crate::{Code, limits};
+
+#[derive(PartialEq)]
+pub struct Source {
+    /// Empty if there is a problem.
+    pub text: Arc<str>,
+    pub problem: Option<(Code, String)>,
+    /// Some bytes could not be decoded, and have been replaced.
+    pub is_lossy: bool,
+}
+
+pub struct Expanded {
+    pub text: Arc<str>,
+    pub map: SourceMap<File>,
+    pub errors: Vec<(SyntaxError, Provenance<File>)>,
+    /// The included files, which may have problems of their own.
+    pub includes: Vec<File>,
+}
+
+/// Read again when the file's version rises. Equal text stops the change here.
+#[salsa::tracked]
+pub fn source(db: &dyn Db, file: File) -> Source {
+    if let Some(text) = file.built_in(db) {
+        return Source { text: text.clone(), problem: None, is_lossy: false };
+    }
+    let _running = file.trace(db, "source");
+    file.version(db);
+    db.context().activity.files_read.add();
+    let refuse =
+        |code, message| Source { text: "".into(), problem: Some((code, message)), is_lossy: false };
+    let bytes = match db.context().files.read(file.path(db)) {
+        Ok(bytes) if bytes.len() > limits::FILE_BYTES => {
+            return refuse(
+                Code::Limit,
+                format!("this file is larger than {} MB", limits::FILE_BYTES >> 20),
+            );
+        }
+        Ok(bytes) => bytes,
+        Err(error) => {
+            return refuse(Code::UnreadableFile, format!("cannot read this file: {error}"));
+        }
+    };
+    let (text, _, is_lossy) = project(db).encoding(db).decode(&bytes);
+    if is_binary(&text) {
+        let message = "this file is not text, or it is UTF-16 without a byte order mark";
+        return refuse(Code::UnreadableFile, message.to_owned());
+    }
+    // Only a line feed ends a line, unless the file has none.
+    let text = if text.contains('\n') { text } else { text.replace('\r', "\n").into() };
+    Source { text: text.into(), problem: None, is_lossy }
+}
+
+fn is_binary(text: &str) -> bool {
+    let text = text.trim_end_matches('\0').as_bytes();
+    let start = &text[..text.len().min(512)];
+    let controls = start.iter().filter(|byte| matches!(byte, 0..=8 | 14..=25 | 27..=31)).count();
+    controls > 1 + start.len() / 50
+}
+
+/// The offset at which each line starts.
+#[salsa::tracked(no_eq)]
+pub fn line_starts(db: &dyn Db, file: File) -> Vec<u32> {
+    starts_of_lines(&source(db, file).text)
+}
+
+pub fn starts_of_lines(text: &str) -> Vec<u32> {
+    let ends = memchr::memchr_iter(b'\n', text.as_bytes());
+    std::iter::once(0).chain(ends.map(|end| end as u32 + 1)).collect()
+}
+
+/// Depends on the macros in force only if the file has a backtick.
+#[salsa::tracked(no_eq)]
+pub fn expanded(db: &dyn Db, file: File) -> Expanded {
+    let text = &source(db, file).text;
+    if memchr::memchr(b'`', text.as_bytes()).is_none() {
+        let (errors, includes) = Default::default();
+        return Expanded { text: text.clone(), map: SourceMap::identity(file), errors, includes };
+    }
+    let _running = file.trace(db, "expanded");
+    let macros = macros(db, file.package(db));
+    let (expansion, includes) = preprocess_with(db, file, macros, preprocess::expand);
+    Expanded::new(db, file, expansion, includes)
+}
+
+#[salsa::tracked(no_eq)]
+pub fn tokens(db: &dyn Db, file: File) -> Tokens {
+    let text = &expanded(db, file).text;
+    let _running = file.trace(db, "tokens");
+    lexer::lex_outline(text)
+}
+
+/// The macros in force in a package: a `Globals.uci` holds for its own and all later packages.
+#[salsa::tracked]
+fn macros(db: &dyn Db, package: Package) -> Arc<Macros<File>> {
+    match globals(db, package) {
+        Some((_, macros)) => macros.clone(),
+        None => macros_before(db, package),
+    }
+}
+
+fn macros_before(db: &dyn Db, package: Package) -> Arc<Macros<File>> {
+    let project = project(db);
+    let earlier = project.packages(db).iter().take(package.rank(db));
+    match earlier.rev().find(|earlier| earlier.globals(db).is_some()) {
+        Some(&previous) => macros(db, previous).clone(),
+        None => {
+            let defines = project.defines(db).iter();
+            Arc::new(Macros::predefined(defines.map(|(name, value)| (&**name, &**value))))
+        }
+    }
+}
+
+/// A package's `Globals.uci`, and the macros in force after it.
+#[salsa::tracked(no_eq)]
+pub(crate) fn globals(db: &dyn Db, package: Package) -> Option<(Expanded, Arc<Macros<File>>)> {
+    let file = package.globals(db)?;
+    let before = macros_before(db, package);
+    let ((expansion, macros), includes) =
+        preprocess_with(db, file, &before, preprocess::expand_globals);
+    Some((Expanded::new(db, file, expansion, includes), Arc::new(macros)))
+}
+
+impl Expanded {
+    fn new(db: &dyn Db, file: File, expansion: Expansion<File>, includes: Vec<File>) -> Expanded {
+        let Expansion { text, map, errors } = expansion;
+        let text = text.map_or_else(|| source(db, file).text.clone(), Arc::from);
+        Expanded { text, map, errors, includes }
+    }
+}
+
+/// Runs the preprocessor, and lists the files that it included.
+fn preprocess_with<T>(
+    db: &dyn Db,
+    file: File,
+    macros: &Macros<File>,
+    run: fn(&Input<File>) -> T,
+) -> (T, Vec<File>) {
+    let package = file.package(db);
+    let includes = std::cell::RefCell::new(Vec::new());
+    let include = |path: &str| {
+        let found = include(db, package, path.trim_matches('"').to_owned())?;
+        includes.borrow_mut().push(found);
+        Some((found, &*source(db, found).text))
+    };
+    let result = run(&Input {
+        file,
+        text: &source(db, file).text,
+        macros,
+        class: file.name(db).as_str(),
+        package: package.name(db).as_str(),
+        include: &include,
+    });
+    let mut includes = includes.into_inner();
+    includes.dedup();
+    (result, includes)
+}
+
+firewall! {
+    fn include(db, package: Package, path: String) -> Option<File> {
+        let name = package.name(db);
+        let places = [format!("{name}/Classes/{path}"), format!("{name}/{path}"), path];
+        places.iter().find_map(|place| project(db).includes(db).get(&include_key(place))).copied()
+    }
+}
+
+/// A part of a file's expanded text that compares by its content.
+#[derive(Clone, Debug)]
+pub struct Excerpt {
+    text: Arc<str>,
+    span: Span,
+}
+
+impl Excerpt {
+    pub(crate) fn new(db: &dyn Db, text: &Arc<str>, span: Span) -> Excerpt {
+        // A result that outlives edits must not keep the whole of an old text alive.
+        if db.context().is_frozen {
+            Excerpt { text: text.clone(), span }
+        } else {
+            span.of(text).into()
+        }
+    }
+
+    pub fn as_str(&self) -> &str {
+        self.span.of(&self.text)
+    }
+}
+
+impl From<&str> for Excerpt {
+    fn from(text: &str) -> Excerpt {
+        Excerpt { text: text.into(), span: (0..text.len()).into() }
+    }
+}
+
+impl PartialEq for Excerpt {
+    fn eq(&self, other: &Excerpt) -> bool {
+        std::ptr::eq(self.as_str(), other.as_str()) || self.as_str() == other.as_str()
+    }
+}

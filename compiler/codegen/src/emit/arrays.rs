@@ -1,0 +1,59 @@
+//! The functions of dynamic arrays.
+
+use quern_analysis::body::{ArrayMethod, ExprId};
+use quern_analysis::types::Type;
+use quern_bytecode::{Op, Operand};
+
+use super::places::Step;
+use super::{Effects, Emitter, Value};
+
+impl Emitter<'_> {
+    pub(super) fn array_method(
+        &mut self,
+        array: ExprId,
+        method: ArrayMethod,
+        is_wanted: bool,
+        dest: Option<u32>,
+    ) -> Option<Value> {
+        let (op, first, second) = match method {
+            ArrayMethod::Add { count } => (Op::Grow, count, None),
+            ArrayMethod::Insert { index, count } => (Op::Insert, index, Some(count)),
+            ArrayMethod::Remove { index, count } => (Op::Remove, index, Some(count)),
+            ArrayMethod::AddItem(item) => (Op::AddItem, item, None),
+            ArrayMethod::InsertItem { index, item } => (Op::InsertItem, index, Some(item)),
+            ArrayMethod::RemoveItem(item) => (Op::RemoveItem, item, None),
+            ArrayMethod::Find(value) | ArrayMethod::FindBy { value, .. } => (Op::Find, value, None),
+            ArrayMethod::Sort(comparison) => {
+                let place = self.place(array, self.effects(self.body[comparison].receiver));
+                let (call, place) = (self.callee(comparison), self.take_place(&place));
+                self.asm.emit(Op::Sort, [place, call, 0]);
+                return None;
+            }
+        };
+        let last_effects = second.map_or(Effects::None, |second| self.effects(second));
+        let mut place = self.place(array, self.effects(first) | last_effects);
+        if let ArrayMethod::FindBy { field, .. } = method {
+            place.steps.push(Step::Member(field));
+        }
+        let (first, second) =
+            (self.kept(first, last_effects), second.map(|second| self.value(second)));
+        // `InsertItem` gives the index that it was given.
+        let gives_first = op == Op::InsertItem && is_wanted;
+        let place = self.take_place(&place);
+        let operand =
+            self.frame.take(&if gives_first { first.borrowed() } else { first.clone() }).0;
+        match op {
+            Op::Grow | Op::AddItem if !is_wanted => {
+                self.asm.emit(op, [Operand::NOTHING.0, place, operand])
+            }
+            Op::Grow | Op::AddItem | Op::Find => {
+                return Some(self.produce(op, dest, Type::INT, [place, operand]));
+            }
+            _ => {
+                let second = second.map_or(0, |second| self.frame.take(&second).0);
+                self.asm.emit(op, [place, operand, second]);
+            }
+        }
+        gives_first.then_some(first)
+    }
+}

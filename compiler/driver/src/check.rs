@@ -1,0 +1,74 @@
+//! Checks classes in three passes. A thread that needs a running query waits for it, so each pass
+//! finishes what the next one shares.
+
+use quern_analysis::body::{Body, typed_body};
+use quern_analysis::db::Database;
+use quern_analysis::diagnostic::package_diagnostics;
+use quern_analysis::inputs::{Class, Package};
+use quern_analysis::items::{BodyKey, header, items};
+use quern_analysis::signatures::signatures;
+use quern_text::Name;
+
+use crate::reports::Report;
+use crate::{Cancelled, Compiler, Diagnostic, Progress, lock, packages};
+
+impl Compiler {
+    /// The diagnostics of all packages that are no dependencies, by package, file and position.
+    pub fn check(&self, progress: &Progress) -> Result<Vec<Diagnostic>, Cancelled> {
+        let db = &self.handle.db();
+        self.check_in(db, &packages(db, None), progress)
+    }
+
+    pub fn check_packages(
+        &self,
+        names: &[Name],
+        progress: &Progress,
+    ) -> Result<Vec<Diagnostic>, Cancelled> {
+        let db = &self.handle.db();
+        self.check_in(db, &packages(db, Some(names)), progress)
+    }
+
+    pub(crate) fn check_in(
+        &self,
+        db: &Database,
+        packages: &[Package],
+        progress: &Progress,
+    ) -> Result<Vec<Diagnostic>, Cancelled> {
+        let mut reports = lock(&self.reports);
+        reports.drop_stale(db);
+        let classes = packages.iter().flat_map(|package| package.classes(db)).copied();
+        let due: Vec<Class> = classes.filter(|&class| !reports.has(class)).collect();
+        progress.map(db, &due, |db, &class| _ = (header(db, class), items(db, class)))?;
+        progress.map(db, &due, |db, &class| _ = signatures(db, class))?;
+        let bodies: Vec<_> = due.iter().flat_map(|&class| bodies(db, class)).collect();
+        progress
+            .map(db, &bodies, |db, &(class, key)| _ = typed_body(db, Body::new(db, class, key)))?;
+        let incremental = self.options.incremental;
+        reports.extend(
+            due.iter()
+                .copied()
+                .zip(progress.map(db, &due, |db, &class| Report::new(db, class, incremental))?),
+        );
+
+        let mut diagnostics = Vec::new();
+        for &package in packages {
+            diagnostics.extend(package_diagnostics(db, package));
+            diagnostics.extend(
+                reports.of(package.classes(db)).flat_map(|report| &report.diagnostics).cloned(),
+            );
+        }
+        if !diagnostics.iter().any(Diagnostic::is_error) {
+            let classes = packages.iter().flat_map(|package| reports.of(package.classes(db)));
+            for cause in
+                classes.flat_map(|report| &report.outside_causes).take(crate::limits::DIAGNOSTICS)
+            {
+                diagnostics.extend((!diagnostics.contains(cause)).then(|| cause.clone()));
+            }
+        }
+        Ok(diagnostics)
+    }
+}
+
+pub(crate) fn bodies(db: &Database, class: Class) -> impl Iterator<Item = (Class, BodyKey)> {
+    items(db, class).bodies.iter().map(move |&key| (class, key))
+}

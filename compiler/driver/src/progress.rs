@@ -1,0 +1,58 @@
+//! Parallel passes that can be watched and stopped.
+
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+
+use quern_analysis::db::Database;
+use rayon::prelude::*;
+
+/// The total grows as work is found.
+#[derive(Debug, Default)]
+pub struct Progress {
+    done: AtomicUsize,
+    total: AtomicUsize,
+    is_cancelled: AtomicBool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Cancelled;
+
+impl Progress {
+    pub fn done(&self) -> usize {
+        self.done.load(Relaxed)
+    }
+
+    pub fn total(&self) -> usize {
+        self.total.load(Relaxed)
+    }
+
+    /// Stops the work after the file or body at hand. What has been computed is kept.
+    pub fn cancel(&self) {
+        self.is_cancelled.store(true, Relaxed);
+    }
+
+    /// Runs `work` on every item. The results are in the order of the items.
+    pub(crate) fn map<T: Sync, R: Send>(
+        &self,
+        db: &Database,
+        items: &[T],
+        work: impl Fn(&Database, &T) -> R + Sync,
+    ) -> Result<Vec<R>, Cancelled> {
+        /// Files differ in size a thousandfold, so no thread may be left with a long run of them.
+        const LONGEST_RUN: usize = 32;
+        self.total.fetch_add(items.len(), Relaxed);
+        let step = |db: &Database, item| {
+            let result = (!self.is_cancelled.load(Relaxed)).then(|| work(db, item));
+            self.done.fetch_add(1, Relaxed);
+            result
+        };
+        let results: Vec<Option<R>> = match items {
+            [] | [_] => items.iter().map(|item| step(db, item)).collect(),
+            _ => items
+                .par_iter()
+                .with_max_len(LONGEST_RUN)
+                .map_with(db.clone(), |db, item| step(db, item))
+                .collect(),
+        };
+        results.into_iter().collect::<Option<_>>().ok_or(Cancelled)
+    }
+}

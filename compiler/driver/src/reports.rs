@@ -1,0 +1,145 @@
+//! The diagnostics of each class, kept from one check to the next.
+//!
+//! salsa would find by itself that an edit inside a body changes no other class, but only by
+//! visiting every query of every class. Comparing the edited class's interface takes microseconds.
+
+use std::sync::Arc;
+
+use quern_analysis::body::{Body, typed_body};
+use quern_analysis::classes::lineage;
+use quern_analysis::db::Db;
+use quern_analysis::defaults::own_subobjects;
+use quern_analysis::diagnostic::{body_diagnostic, class_diagnostics, declaration_diagnostics};
+use quern_analysis::inputs::{Class, File};
+use quern_analysis::items::{Header, Items, header, items};
+use quern_text::{Ident, Name};
+use rustc_hash::FxHashMap;
+
+use crate::{Code, Diagnostic};
+
+#[derive(Default)]
+pub(crate) struct Reports {
+    by_class: FxHashMap<Class, Report>,
+    edited: Vec<File>,
+}
+
+pub(crate) struct Report {
+    pub diagnostics: Vec<Diagnostic>,
+    /// Why a class without errors of its own cannot be compiled. It is shown only if no checked
+    /// class has an error, as the cause then lies in a dependency.
+    pub outside_causes: Vec<Diagnostic>,
+    interface: Option<Interface>,
+}
+
+/// All that the queries of one class read of another.
+#[derive(PartialEq)]
+struct Interface {
+    header: Option<Header>,
+    items: Arc<Items>,
+    subobjects: FxHashMap<Name, (Ident, Option<Class>)>,
+}
+
+impl Interface {
+    fn of(db: &dyn Db, class: Class) -> Interface {
+        Interface {
+            header: header(db, class).clone(),
+            items: items(db, class).clone(),
+            subobjects: own_subobjects(db, class).clone(),
+        }
+    }
+}
+
+impl Report {
+    pub fn new(db: &dyn Db, class: Class, will_be_kept: bool) -> Report {
+        let diagnostics =
+            if class.built_in(db).is_some() { Vec::new() } else { class_diagnostics(db, class) };
+        let outside_causes = if diagnostics.iter().any(Diagnostic::is_error) {
+            Vec::new()
+        } else {
+            outside_causes(db, class)
+        };
+        Report {
+            diagnostics,
+            outside_causes,
+            interface: will_be_kept.then(|| Interface::of(db, class)),
+        }
+    }
+
+    fn points_into(&self, db: &dyn Db, file: File) -> bool {
+        let diagnostics = self.diagnostics.iter().chain(&self.outside_causes);
+        let mut labels = diagnostics
+            .flat_map(|diagnostic| diagnostic.related.iter().chain([&diagnostic.primary]));
+        labels.any(|label| Arc::ptr_eq(&label.path, file.path(db)))
+    }
+}
+
+fn outside_causes(db: &dyn Db, class: Class) -> Vec<Diagnostic> {
+    let mut bodies = items(db, class).bodies.iter().map(|&key| Body::new(db, class, key));
+    match bodies.find(|&body| typed_body(db, body).is_broken) {
+        Some(body) => explain_broken_body(db, body),
+        None if lineage(db, class).fault.is_some() => ancestors_errors(db, class),
+        None => Vec::new(),
+    }
+}
+
+/// For a body that has no code although it has no mistake of its own.
+pub(crate) fn explain_broken_body(db: &dyn Db, body: Body) -> Vec<Diagnostic> {
+    let mut causes = ancestors_errors(db, body.class(db));
+    if causes.is_empty() {
+        let message =
+            format!("`{}` uses a declaration of another class that has a mistake", body.key(db));
+        causes.push(body_diagnostic(
+            db,
+            body,
+            Code::UnknownType,
+            message,
+            "run `quern check` on the packages that it uses",
+        ));
+    }
+    causes
+}
+
+pub(crate) fn ancestors_errors(db: &dyn Db, class: Class) -> Vec<Diagnostic> {
+    let all =
+        lineage(db, class).classes.iter().flat_map(|&class| declaration_diagnostics(db, class));
+    all.filter(Diagnostic::is_error).collect()
+}
+
+impl Reports {
+    pub fn note_edit(&mut self, file: File) {
+        self.edited.push(file);
+    }
+
+    pub fn clear(&mut self) {
+        *self = Reports::default();
+    }
+
+    /// Keeps only the reports that the edits since the last check cannot have changed.
+    pub fn drop_stale(&mut self, db: &dyn Db) {
+        /// Past this many files, reading them here one by one would cost more than it saves.
+        const FEW: usize = 8;
+        let edited = std::mem::take(&mut self.edited);
+        let kept_interface = |&file: &File| {
+            let known = self.by_class.get(&file).and_then(|report| report.interface.as_ref());
+            known.is_some_and(|known| *known == Interface::of(db, file))
+        };
+        if edited.len() > FEW || !edited.iter().all(kept_interface) {
+            return self.clear();
+        }
+        self.by_class.retain(|&class, report| {
+            edited.iter().all(|&file| class != file && !report.points_into(db, file))
+        });
+    }
+
+    pub fn has(&self, class: Class) -> bool {
+        self.by_class.contains_key(&class)
+    }
+
+    pub fn extend(&mut self, reports: impl Iterator<Item = (Class, Report)>) {
+        self.by_class.extend(reports);
+    }
+
+    pub fn of<'a>(&'a self, classes: &'a [Class]) -> impl Iterator<Item = &'a Report> {
+        classes.iter().filter_map(|class| self.by_class.get(class))
+    }
+}

@@ -1,0 +1,136 @@
+//! The compiler as a runtime's source of code: each class and body is compiled when it is needed.
+
+use std::path::Path;
+use std::sync::{Arc, Mutex};
+
+use quern_analysis::body::Body;
+use quern_analysis::classes::{self, lineage};
+use quern_analysis::db::{Database, project};
+use quern_analysis::diagnostic::declaration_diagnostics;
+use quern_analysis::inputs::Class;
+use quern_analysis::items::items;
+use quern_bytecode as bytecode;
+use quern_bytecode::{
+    BodyRef, ClassDecl, ClassRef, CodeSource, Defaults, FunctionDecl, SourceError, Type,
+};
+use quern_codegen::names::{self, class_ref};
+use quern_text::{Ident, Name};
+
+use crate::build::compile_body;
+use crate::reports::ancestors_errors;
+use crate::{Diagnostic, Handle, lock};
+
+pub struct Source {
+    handle: Handle,
+    optimize: bool,
+    diagnostics: Mutex<Vec<Diagnostic>>,
+}
+
+/// Text to compile as if it stood in a function of `class`. Private members are open to it.
+pub struct Snippet<'a> {
+    pub class: ClassRef,
+    pub state: Option<Ident>,
+    pub is_static: bool,
+    /// The function takes each as an `out` parameter.
+    pub variables: &'a [(Ident, Type)],
+    /// An expression, whose value is then the result, or statements.
+    pub text: &'a str,
+}
+
+pub struct CompiledSnippet {
+    pub function: FunctionDecl,
+    pub body: bytecode::Body,
+    /// The locals that the text declares. They are further `out` parameters, after the variables.
+    pub locals: Vec<(Ident, Type)>,
+}
+
+impl Source {
+    pub(crate) fn new(db: Database, optimize: bool) -> Source {
+        Source { handle: Handle(Mutex::new(db)), optimize, diagnostics: Mutex::default() }
+    }
+
+    /// The errors behind each [`SourceError::Broken`] since this was last called.
+    pub fn take_diagnostics(&self) -> Vec<Diagnostic> {
+        std::mem::take(&mut lock(&self.diagnostics))
+    }
+
+    /// The path and text of the file that a line table names.
+    pub fn file(&self, name: Ident) -> Option<(Arc<Path>, Arc<str>)> {
+        let db = &self.handle.db();
+        let file = quern_codegen::named_file(db, name)?;
+        Some((file.path(db).clone(), quern_analysis::source::source(db, file).text.clone()))
+    }
+
+    pub fn snippet(&self, snippet: &Snippet) -> Result<CompiledSnippet, Vec<Diagnostic>> {
+        let db = &self.handle.db();
+        let class = names::find_class(db, snippet.class).unwrap_or(classes::core(db).object);
+        let variables: Vec<_> =
+            snippet.variables.iter().map(|&(name, ty)| (name, names::find_type(db, ty))).collect();
+        let Snippet { state, is_static, text, .. } = *snippet;
+        let resolved =
+            quern_analysis::body::Snippet { class, state, is_static, variables: &variables, text };
+        let (function, body) = quern_codegen::snippet(db, &resolved, Path::new("<input>"))?;
+        let locals =
+            function.params[variables.len()..].iter().map(|param| (param.name, param.ty)).collect();
+        Ok(CompiledSnippet { function, body, locals })
+    }
+
+    fn broken(&self, what: String, errors: Vec<Diagnostic>) -> SourceError {
+        let mut kept = lock(&self.diagnostics);
+        for error in errors {
+            if !kept.contains(&error) {
+                kept.push(error);
+            }
+        }
+        SourceError::Broken(what)
+    }
+}
+
+fn find(db: &Database, class: ClassRef) -> Result<Class, SourceError> {
+    names::find_class(db, class).ok_or_else(|| SourceError::Missing(format!("class {class}")))
+}
+
+impl CodeSource for Source {
+    fn find_class(&self, package: Option<Name>, name: Name) -> Option<ClassRef> {
+        let db = &self.handle.db();
+        let class = match package {
+            Some(package) => classes::qualified_class(db, package, name),
+            None => classes::find_class(db, *project(db).packages(db).last()?, name),
+        };
+        Some(class_ref(db, class?))
+    }
+
+    /// A dependency is refused only for a mistake that leaves nothing to go on.
+    fn class(&self, name: ClassRef) -> Result<Arc<ClassDecl>, SourceError> {
+        let db = &self.handle.db();
+        let class = find(db, name)?;
+        let errors = match lineage(db, class).fault {
+            Some(_) => ancestors_errors(db, class),
+            None if class.is_checked(db) || items(db, class).is_partial => {
+                declaration_diagnostics(db, class)
+                    .into_iter()
+                    .filter(Diagnostic::is_error)
+                    .collect()
+            }
+            None => Vec::new(),
+        };
+        match errors.is_empty() {
+            true => Ok(quern_codegen::class_declaration(db, class).clone()),
+            false => Err(self.broken(format!("class {name}"), errors)),
+        }
+    }
+
+    fn defaults(&self, class: ClassRef) -> Result<Arc<Defaults>, SourceError> {
+        let db = &self.handle.db();
+        Ok(quern_codegen::class_defaults(db, find(db, class)?).clone())
+    }
+
+    fn body(&self, name: ClassRef, body: BodyRef) -> Result<bytecode::Body, SourceError> {
+        let db = &self.handle.db();
+        let class = find(db, name)?;
+        let key = names::find_body(db, class, body)
+            .ok_or_else(|| SourceError::Missing(format!("the code of {name}.{body}")))?;
+        compile_body(db, Body::new(db, class, key), self.optimize)
+            .map_err(|errors| self.broken(format!("{name}.{body}"), errors))
+    }
+}
