@@ -8,7 +8,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     let input = Input {
         file: 0,
         text,
-        macros: &Macros::default(),
+        macros: &Macros::predefined([]),
         class: "Main",
         package: "Demo",
         include: &include,
