@@ -12,5 +12,5 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     for form in [BodyForm::Function, BodyForm::Statements, BodyForm::Expression] {
         assert_eq!(parse_body(text, form, &|name, _| name == Name::new("Dot")).text(), text);
     }
-    defaults::Block::new(text).lines().for_each(drop);
+    defaults::Block::new(&format!("{{{text}")).lines().for_each(drop);
 });
