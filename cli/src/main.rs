@@ -8,6 +8,7 @@ mod hints;
 mod program;
 mod project;
 mod report;
+mod runner;
 mod session;
 mod status;
 mod terminal;

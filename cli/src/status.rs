@@ -23,6 +23,7 @@ impl Status {
     /// Compile errors or failed tests.
     pub const ERRORS: Status = Status(1);
     pub const USAGE: Status = Status(2);
+    pub const FAULT: Status = Status(3);
 
     /// Prints the failure, if it is one.
     pub fn of(outcome: Outcome) -> Status {

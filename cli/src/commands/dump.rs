@@ -4,6 +4,7 @@ use quern_driver::Options;
 
 use crate::args::ProjectArgs;
 use crate::project::Needs;
+use crate::runner::{LaunchArgs, functions};
 use crate::session::Session;
 use crate::status::{Failure, Outcome, Status};
 use crate::terminal;
@@ -23,6 +24,9 @@ pub struct Args {
     /// Only this Class, Pkg.Class, Class.Function or Class.State.Function
     #[arg(long, value_name = "NAME", display_order = 0)]
     item: Option<String>,
+
+    #[command(flatten, next_help_heading = "To list functions after a run")]
+    launch: LaunchArgs,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -35,17 +39,25 @@ enum Stage {
     Tree,
     /// The instructions, between the source lines that they come from
     Bytecode,
+    /// Each function with its form and size
+    Functions,
     /// The class tree, in the form of Epic's Manifest.txt
     Manifest,
 }
 
 pub fn run(args: &Args) -> Outcome {
-    Session::open(&args.project, Needs::Sources, Options::default())?.run(|session| {
+    let lists_functions = matches!(args.stage, Stage::Functions);
+    if args.launch.has_entry() && !lists_functions {
+        return Err(Failure::new("only `dump functions` takes `--entry` or `--call`"));
+    }
+    let needs = if lists_functions { Needs::Program } else { Needs::Sources };
+    Session::open(&args.project, needs, Options::default())?.run(|session| {
         let stage = match args.stage {
             Stage::Expanded => quern_driver::Stage::Expanded,
             Stage::Tokens => quern_driver::Stage::Tokens,
             Stage::Tree => quern_driver::Stage::Tree,
             Stage::Bytecode => quern_driver::Stage::Bytecode,
+            Stage::Functions => return functions::dump(session, &args.launch, args.item.as_deref()),
             Stage::Manifest => return manifest(session, args.item.as_deref()),
         };
         let dump = session.compiler.dump(stage, args.item.as_deref()).map_err(Failure::new)?;

@@ -4,8 +4,12 @@ pub mod build;
 pub mod check;
 mod completions;
 mod dump;
+pub mod eval;
 mod explain;
 mod new;
+mod profile;
+pub mod run;
+pub mod test;
 
 use crate::status::Outcome;
 use crate::watch;
@@ -16,8 +20,18 @@ pub enum Command {
     Check(check::Args),
     /// Check, and write a .qpk file for each package
     Build(build::Args),
+    /// Run a commandlet, an actor in a headless world, or one function
+    Run(run::Args),
+    /// Run script tests
+    Test(test::Args),
     /// Repeat a command after each change
     Watch(watch::Args),
+    /// Run, and show what each function and line costs
+    Profile(profile::Args),
+    /// Run an expression or statements, and print the value
+    Eval(eval::Args),
+    /// Try code line by line
+    Repl(eval::repl::Args),
     /// Show a stage of the compiler
     Dump(dump::Args),
     /// Explain the code of a diagnostic, or list all codes
@@ -33,6 +47,11 @@ impl Command {
         match self {
             Command::Check(args) => check::run(&args),
             Command::Build(args) => build::run(&args),
+            Command::Run(args) => run::run(&args),
+            Command::Test(args) => test::run(&args),
+            Command::Profile(args) => profile::run(&args),
+            Command::Eval(args) => eval::run(&args),
+            Command::Repl(args) => eval::repl::run(&args),
             Command::Watch(args) => watch::run(args),
             Command::Dump(args) => dump::run(&args),
             Command::Explain(args) => explain::run(&args),

@@ -1,19 +1,17 @@
 //! The package lists of a game's ini files.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use encoding_rs::Encoding;
 use quern_text::Name;
-use quern_text::ini::{self, Ini};
+use quern_text::ini::Ini;
 
+use super::ini_chain::{chain, entries, entry_named};
 use super::{Root, has_extension};
-use crate::files;
 
 const EDITOR_SECTIONS: [&str; 2] = ["UnrealEd.EditorEngine", "Editor.EditorEngine"];
 /// Where Unreal Tournament 3 lists mods.
 const MOD_SECTION: &str = "ModPackages";
-const MAX_CHAIN: usize = 16;
 /// The preference of a file that is not named after the engine.
 const OTHER: u8 = 4;
 
@@ -68,15 +66,8 @@ fn preference(path: &Path) -> u8 {
 }
 
 fn list(path: &Path, encoding: &'static Encoding) -> Vec<Name> {
-    let mut chain = Vec::new();
-    let mut next = Some(path.to_owned());
-    while let Some(path) = next.take().filter(|_| chain.len() < MAX_CHAIN) {
-        let Ok(text) = files::read_text(&path, encoding) else { break };
-        next = ini::based_on(&text).and_then(|base| locate(&path, base));
-        chain.push(text);
-    }
     let mut ini = Ini::default();
-    for text in chain.iter().rev() {
+    for (_, text) in chain(path, encoding).0 {
         // The other lines are a hundred times as many, and parsing them would be most of the cost.
         let matters = |line: &&str| {
             let key = line.split_once('=').map_or("", |(key, _)| key.trim_end());
@@ -93,25 +84,4 @@ fn list(path: &Path, encoding: &'static Encoding) -> Vec<Name> {
 fn has_suffix(text: &str, suffix: &str) -> bool {
     let start = text.len().checked_sub(suffix.len());
     start.is_some_and(|start| text.as_bytes()[start..].eq_ignore_ascii_case(suffix.as_bytes()))
-}
-
-/// `BasedOn` starts from the engine's own folder, as in `..\Engine\Config\BaseEngine.ini`. What
-/// follows its dots is therefore looked for from each folder above the file.
-fn locate(file: &Path, base: &str) -> Option<PathBuf> {
-    let parts = || base.split(['\\', '/']).filter(|part| !matches!(*part, "" | "." | ".."));
-    let file = std::path::absolute(file).ok()?;
-    let folders = || file.ancestors().skip(1).take(4);
-    let as_spelt = folders().map(|folder| folder.join(parts().collect::<PathBuf>()));
-    let in_any_case = folders().filter_map(|folder| {
-        parts().try_fold(folder.to_owned(), |path, part| entry_named(&path, part))
-    });
-    as_spelt.chain(in_any_case).find(|path| *path != file && path.is_file())
-}
-
-fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
-}
-
-fn entry_named(folder: &Path, name: &str) -> Option<PathBuf> {
-    entries(folder).find(|path| path.file_name().is_some_and(|own| own.eq_ignore_ascii_case(name)))
 }

@@ -3,9 +3,11 @@
 //! Every command starts here, so it lists folders and touches no file that it can do without.
 
 mod inference;
+mod ini_chain;
 mod ini_order;
 pub mod manifest;
 mod order;
+mod settings;
 mod walk;
 
 use std::path::{Path, PathBuf};
@@ -41,6 +43,8 @@ pub struct Project {
     pub manifest: Manifest,
     /// The folders of ini files that list packages and lie outside the roots.
     pub config_folders: Vec<PathBuf>,
+    /// The ini and `.int` files below the roots, in the order of those.
+    data_files: Vec<PathBuf>,
     /// Files read to find the order of packages.
     pub files_read: usize,
 }
@@ -66,10 +70,13 @@ impl Project {
                 packages.push(files::embedded_package(name));
             }
         }
+        let mut data_files = [&found.ini_files[..], &found.int_files].concat();
+        data_files.sort();
+        let data_files = data_files.into_iter().map(|(_, path)| path).collect();
         let config_folders = ini_order::add_neighbours(&roots, &mut found.ini_files);
         let files_read = order::sort(&mut packages, &manifest, &found.ini_files, encoding)?;
         let spec = ProjectSpec { packages, defines, encoding };
-        Ok(Project { spec, roots, built, lints, manifest, config_folders, files_read })
+        Ok(Project { spec, roots, built, lints, manifest, config_folders, data_files, files_read })
     }
 
     /// The packages of PATH.

@@ -29,6 +29,7 @@ pub struct Found {
     pub built: Vec<PathBuf>,
     /// Each with the index of its root.
     pub ini_files: Vec<(usize, PathBuf)>,
+    pub int_files: Vec<(usize, PathBuf)>,
     /// For each root.
     pub contents: Vec<Contents>,
     /// The index of each package's root.
@@ -197,12 +198,14 @@ impl Search<'_> {
             found.contents[index].has_sources = true;
             found.packages.push(package);
             found.owners.push(index);
-            listing.folders.retain(|name| name.eq_ignore_ascii_case("Config"));
+            listing.folders.retain(|name| ["Config", "Localization"].iter().any(|data| name.eq_ignore_ascii_case(data)));
             listing.links.clear();
         }
         for path in listing.files {
             if has_extension(&path, "ini") {
                 found.ini_files.push((index, path));
+            } else if has_extension(&path, "int") {
+                found.int_files.push((index, path));
             } else if has_extension(&path, "qpk") && !self.roots[index].is_dependency {
                 found.contents[index].has_built = true;
                 if !found.built.contains(&path) {

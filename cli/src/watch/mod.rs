@@ -42,6 +42,10 @@ enum Task {
     Check(check::Args),
     /// Build after each change
     Build(commands::build::Args),
+    /// Start the program afresh after each change
+    Run(commands::run::Args),
+    /// Run the script tests after each change
+    Test(commands::test::Args),
 }
 
 impl Task {
@@ -49,6 +53,8 @@ impl Task {
         match self {
             Task::Check(args) => &args.project,
             Task::Build(args) => &args.project,
+            Task::Run(args) => &args.project,
+            Task::Test(args) => &args.project,
         }
     }
 

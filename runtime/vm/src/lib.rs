@@ -10,6 +10,7 @@
 compile_error!("quern's VM needs a 64-bit little-endian target");
 
 mod api;
+mod config;
 #[doc(hidden)]
 pub mod embedded;
 mod execute;
@@ -34,10 +35,14 @@ pub use api::objects::{Field, Object};
 #[doc(hidden)]
 pub use api::observe::{Observer, Write};
 pub use api::value::Value;
+pub use config::{Settings, SettingsFile};
 pub use memory::Text;
+#[doc(hidden)]
+pub use natives::catalog as native_catalog;
 pub use quern_bytecode::{CodeSource, Package, PackageSet};
 pub use quern_text::{Ident, Name};
 pub use vm::{Host, Options, Vm};
+pub use world::TICKS_PER_SECOND;
 
 /// What the native tier is built on. None of it is a stable interface.
 #[doc(hidden)]

@@ -182,7 +182,7 @@ unsafe fn find(
 ) -> Option<usize> {
     let mut parts = (0..array.length).map(|index| array.element(element, index).at(offset));
     match layout.kind {
-        Kind::Int => parts.position(|part| part.get::<i32>() == value.get()),
+        Kind::Int => parts.position(|part| part.get::<i32>() == value.get::<i32>()),
         Kind::Object(_) | Kind::Class(_) => parts.position(|part| part.get::<Ptr>() == value.get()),
         _ => parts.position(|part| layout.equal(part, value)),
     }

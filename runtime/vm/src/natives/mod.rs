@@ -1,7 +1,98 @@
-//! The natives of `Core` and `Engine`.
+//! The native functions that quern implements. They are found by class and name, so they serve
+//! the embedded packages and a real SDK's alike.
 
-pub mod math;
+/// Lists natives by name. An operator's name holds its operand types.
+macro_rules! natives {
+    ($($name:literal => $native:expr,)*) => { &[$(($name, || $native)),*] };
+}
 
-pub(crate) fn find(_class: &str, _function: &str) -> Option<crate::Native> {
-    None
+mod actors;
+mod config;
+mod geometry;
+mod headless;
+mod iterators;
+pub(crate) mod math;
+mod numbers;
+mod objects;
+mod rotations;
+mod strings;
+mod system;
+mod timers;
+
+use crate::lower::INTRINSICS;
+use crate::{Data, Native, NativeCall, Outcome, states};
+
+type Table = &'static [(&'static str, fn() -> Native)];
+
+/// Each table with its class and what it is about.
+const TABLES: &[(&str, &str, Table)] = &[
+    ("Object", "Numbers", numbers::OBJECT),
+    ("Object", "Strings", strings::OBJECT),
+    ("Object", "Vectors, pairs and curves", geometry::OBJECT),
+    ("Object", "Rotators, matrices and quaternions", rotations::OBJECT),
+    ("Object", "Objects, classes and enums", objects::OBJECT),
+    ("Object", "Config and localization", config::OBJECT),
+    ("Object", "Logs, clocks and guids", system::OBJECT),
+    ("Actor", "Life, owners and places", actors::ACTOR),
+    ("Actor", "Timers", timers::ACTOR),
+    ("Actor", "Iterators", iterators::ACTOR),
+    ("Actor", "Console and clocks", system::ACTOR),
+    ("PlayerController", "Console", system::PLAYER_CONTROLLER),
+    ("WorldInfo", "The world", actors::WORLD_INFO),
+    ("WorldInfo", "Iterators", iterators::WORLD_INFO),
+];
+
+pub(crate) fn find(class: &str, function: &str) -> Option<Native> {
+    let tables = TABLES.iter().filter(|(owner, ..)| owner.eq_ignore_ascii_case(class));
+    let mut natives = tables.flat_map(|(.., table)| *table);
+    match natives.find(|(name, _)| name.eq_ignore_ascii_case(function)) {
+        Some((_, make)) => Some(make()),
+        None => headless::find(class, function),
+    }
+}
+
+/// Groups of natives: the class, what they are about, and their names.
+pub fn catalog() -> Vec<(&'static str, &'static str, Vec<&'static str>)> {
+    let names = |table: Table| table.iter().map(|&(name, _)| name).collect();
+    let working = TABLES.iter().map(|&(class, topic, table)| (class, topic, names(table)));
+    let idle = headless::IDLE.iter().map(|&(class, names)| (class, headless::TOPIC, names.to_vec()));
+    let of_states = |class| {
+        let natives = states::natives::NATIVES.iter().filter(|native| native.0 == class);
+        (class, "States", natives.map(|native| native.1).collect())
+    };
+    let operations = ("Object", "Single instructions", INTRINSICS.iter().map(|native| native.0).collect());
+    [operations, of_states("Object"), of_states("Actor")].into_iter().chain(working).chain(idle).collect()
+}
+
+/// An operator such as `+=`, which changes its left operand and gives the new value.
+fn compound<Left: Data + Clone + 'static, Right: Data + 'static>(
+    combine: fn(Left, Right) -> Left,
+) -> Native {
+    Native::new(move |call| {
+        let value = combine(call.get(0)?, call.get(1)?);
+        call.set(0, value.clone())?;
+        call.give(value)
+    })
+}
+
+/// `/`, or with `assign` `/=`, by a float. A zero divisor warns and gives zero, as for numbers.
+fn division<T: Data + Clone + Default + 'static>(assign: bool, divide: fn(T, f32) -> T) -> Native {
+    Native::new(move |call| {
+        let quotient = match call.get::<f32>(1)? {
+            0.0 => {
+                call.vm.warn("Divide by zero".to_owned());
+                T::default()
+            }
+            divisor => divide(call.get(0)?, divisor),
+        };
+        if assign {
+            call.set(0, quotient.clone())?;
+        }
+        call.give(quotient)
+    })
+}
+
+/// An optional argument. A dialect whose declaration lacks it never gives it.
+fn optional<T: Data>(call: &mut NativeCall, index: usize) -> Outcome<Option<T>> {
+    if call.given(index) { call.get(index).map(Some) } else { Ok(None) }
 }

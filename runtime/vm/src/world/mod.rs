@@ -1,18 +1,245 @@
-//! The headless world.
+//! A world without a screen: actors, and a clock that moves only when it is told to.
 
-use crate::{Object, Outcome, Vm};
+mod actors;
+mod life;
+mod timers;
 
-#[derive(Default)]
-pub struct World {}
+use std::time::{Duration, Instant};
+
+use fastrand::Rng;
+use quern_text::Name;
+
+use self::actors::Actors;
+pub(crate) use self::life::{Birth, chain_reaches, set_owner, spawn};
+pub(crate) use self::timers::{Timer, Timers};
+use crate::config::Saved;
+pub(crate) use crate::config::{configure_class, configure_object};
+use crate::{FaultKind, Field, Object, Outcome, Settings, Value, Vm};
+
+/// How often a world ticks in one second of its time.
+pub const TICKS_PER_SECOND: u32 = 60;
+const TICK_SECONDS: f64 = 1.0 / TICKS_PER_SECOND as f64;
+
+/// What natives keep between calls.
+pub(crate) struct World {
+    pub random: Rng,
+    pub settings: Settings,
+    pub saved: Saved,
+    pub actors: Actors,
+    pub ticks: u64,
+    pub has_quit: bool,
+    /// The zero of `Clock` and `UnClock`.
+    pub started: Instant,
+    /// Absent until play begins.
+    level: Option<Level>,
+    /// Dilated. `WorldInfo.TimeSeconds` is too coarse to be summed in.
+    seconds: f64,
+    is_ticking: bool,
+}
+
+/// The `WorldInfo`, and what each tick would otherwise look up by name.
+#[derive(Clone, Copy)]
+struct Level {
+    info: Object,
+    actor_class: Object,
+    tick: Name,
+    is_static: Field,
+    tick_is_disabled: Field,
+    dilation: Field,
+    life_span: Field,
+}
+
+impl Default for World {
+    fn default() -> World {
+        World {
+            random: Rng::with_seed(0),
+            settings: Settings::default(),
+            saved: Saved::default(),
+            actors: Actors::default(),
+            ticks: 0,
+            has_quit: false,
+            started: Instant::now(),
+            level: None,
+            seconds: 0.0,
+            is_ticking: false,
+        }
+    }
+}
 
 impl World {
-    pub fn trace(&self, _visit: &mut dyn FnMut(Object)) {}
+    pub fn trace(&self, visit: &mut dyn FnMut(Object)) {
+        self.level.iter().for_each(|level| visit(level.info));
+        self.actors.trace(visit);
+        self.saved.trace(visit);
+    }
 }
 
-pub fn configure_class(_vm: &mut Vm, _class: Object, _defaults: Object) -> Outcome {
-    Ok(())
-}
+impl Vm {
+    /// Starts the random numbers afresh. The seed is 0 until this is called.
+    pub fn set_seed(&mut self, seed: u64) {
+        self.world.random.seed(seed);
+    }
 
-pub fn configure_object(_vm: &mut Vm, _object: Object) -> Outcome {
-    Ok(())
+    /// Classes that have been used already keep the values that they have.
+    pub fn set_settings(&mut self, settings: Settings) {
+        self.world.settings = settings;
+    }
+
+    /// Starts the world with a subclass of `GameInfo` and options such as `?Mutator=Mod.Fog`, and
+    /// gives the game. Without this, a plain `GameInfo` starts when a world is first needed.
+    pub fn begin_play(&mut self, game_class: Object, options: &str) -> Outcome<Object> {
+        let base = self.class("Engine.GameInfo")?;
+        if self.world.level.is_some() {
+            return Err(self.fault(FaultKind::Usage, "play has begun already".to_owned()));
+        }
+        if !self.extends(game_class, base) {
+            let message = format!("{} is no GameInfo", self.path_name(game_class)?);
+            return Err(self.fault(FaultKind::Usage, message));
+        }
+        let info = self.open_level()?;
+        let game = self.create(game_class)?;
+        life::settle(self, game, &Birth::default())?;
+        self.set_named(info, "Game", Some(game))?;
+        self.set_named(info, "bBegunPlay", true)?;
+        self.call(game, "InitGame", &mut [Value::String(options.to_owned()), String::new().into()])?;
+        for event in life::FIRST_EVENTS {
+            self.send(info, Name::new(event), &[])?;
+            self.send(game, Name::new(event), &[])?;
+        }
+        Ok(game)
+    }
+
+    /// The `WorldInfo` actor.
+    pub fn world_info(&mut self) -> Outcome<Object> {
+        self.level().map(|level| level.info)
+    }
+
+    /// Lets virtual time pass, to the nearest whole tick, or until a script quits.
+    pub fn advance(&mut self, seconds: f64) -> Outcome {
+        let level = self.level()?;
+        if std::mem::replace(&mut self.world.is_ticking, true) {
+            self.warn("Time cannot advance inside a tick".to_owned());
+            return Ok(());
+        }
+        let mut outcome = Ok(());
+        for _ in 0..(seconds / TICK_SECONDS).round() as u64 {
+            if self.world.has_quit || outcome.is_err() {
+                break;
+            }
+            outcome = self.scope(|vm| vm.tick_world(level));
+        }
+        self.world.is_ticking = false;
+        outcome
+    }
+
+    /// The virtual time that has passed, whatever scripts do to `TimeDilation`.
+    pub fn world_seconds(&self) -> f64 {
+        self.world.ticks as f64 * TICK_SECONDS
+    }
+
+    /// Whether a script has run `ConsoleCommand("quit")`.
+    pub fn has_quit(&self) -> bool {
+        self.world.has_quit
+    }
+
+    /// Hides real time from `Clock` and `UnClock`, such as that spent stopped in a debugger.
+    #[doc(hidden)]
+    pub fn skip_real_time(&mut self, time: Duration) {
+        self.world.started += time;
+    }
+
+    fn level(&mut self) -> Outcome<Level> {
+        if self.world.level.is_none() {
+            let game_class = self.class("Engine.GameInfo")?;
+            self.begin_play(game_class, "")?;
+        }
+        Ok(self.world.level.expect("play has begun"))
+    }
+
+    fn open_level(&mut self) -> Outcome<Object> {
+        let (actor_class, info_class) = (self.class("Engine.Actor")?, self.class("Engine.WorldInfo")?);
+        let info = self.create(info_class)?;
+        self.world.level = Some(Level {
+            info,
+            actor_class,
+            tick: Name::new("Tick"),
+            is_static: self.field(actor_class, "bStatic")?,
+            tick_is_disabled: self.field(actor_class, "bTickIsDisabled")?,
+            dilation: self.field(actor_class, "CustomTimeDilation")?,
+            life_span: self.field(actor_class, "LifeSpan")?,
+        });
+        life::settle(self, info, &Birth::default())?;
+        Ok(info)
+    }
+
+    /// An actor that is spawned meanwhile first ticks in the next one.
+    fn tick_world(&mut self, level: Level) -> Outcome {
+        let seconds = TICK_SECONDS * f64::from(self.get_named::<f32>(level.info, "TimeDilation")?);
+        self.world.ticks += 1;
+        self.world.seconds += seconds;
+        self.set_named(level.info, "TimeSeconds", self.world.seconds as f32)?;
+        self.set_named(level.info, "RealTimeSeconds", self.world_seconds() as f32)?;
+        self.set_named(level.info, "DeltaSeconds", seconds as f32)?;
+        self.world.actors.compact();
+        for slot in 0..self.world.actors.slots() {
+            if !self.world.has_quit {
+                self.tick_actor(&level, slot, seconds)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// `Tick`, state code, timers and then `LifeSpan`. Each may destroy the actor.
+    fn tick_actor(&mut self, level: &Level, slot: usize, seconds: f64) -> Outcome {
+        let Some(actor) = self.world.actors.at(slot).map(|resident| resident.actor) else {
+            return Ok(());
+        };
+        if self.get(actor, level.is_static)? || self.get(actor, level.tick_is_disabled)? {
+            return Ok(());
+        }
+        let seconds = seconds * f64::from(self.get::<f32>(actor, level.dilation)?);
+        let tick = self.world.ticks;
+        if let Some(resident) = self.world.actors.at(slot) {
+            resident.timers.advance(seconds, tick);
+        }
+        self.reset_loop_count();
+        self.send(actor, level.tick, &[Value::Float(seconds as f32)])?;
+        if self.world.actors.at(slot).is_some() {
+            self.reset_loop_count();
+            self.resume(actor, seconds as f32)?;
+        }
+        self.fire_timers(slot)?;
+        let life_span: f32 = self.get(actor, level.life_span)?;
+        if life_span != 0.0 {
+            // Less than a tick's rounding errors, so that a span ends in the tick that it names.
+            const NEGLIGIBLE: f32 = 1e-4;
+            let remaining = life_span - seconds as f32;
+            self.set(actor, level.life_span, remaining)?;
+            if remaining <= NEGLIGIBLE {
+                self.destroy(actor)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn fire_timers(&mut self, slot: usize) -> Outcome {
+        while !self.world.has_quit
+            && let Some(resident) = self.world.actors.at(slot)
+            && let Some((target, function)) = resident.timers.take_due()
+        {
+            self.reset_loop_count();
+            let is_gone = self.is_destroyed(target);
+            let is_lost = !is_gone
+                && self.send(target, function.name, &[])?.is_none()
+                && self.find_function(target, function.name).is_none();
+            if is_lost {
+                let name = self.name(target)?;
+                self.warn(format!("A timer's function '{function}' is not in {name}"));
+            }
+            if let Some(resident) = self.world.actors.at(slot).filter(|_| is_gone || is_lost) {
+                resident.timers.clear(target, function);
+            }
+        }
+        Ok(())
+    }
 }

@@ -1,0 +1,138 @@
+//! Cuts what a user typed into the pieces that are compiled one by one.
+
+use quern_syntax::{Kind, lexer};
+use quern_text::Name;
+
+/// The words with which a member of a class can start, and a statement cannot.
+const SPECIFIERS: &[&str] =
+    &["static", "final", "simulated", "private", "protected", "public", "singular", "exec", "auto"];
+const CODE_KEYWORDS: &[&str] =
+    &["function", "event", "state", "operator", "preoperator", "postoperator"];
+const DATA_KEYWORDS: &[&str] = &["var", "struct", "enum", "const", "delegate"];
+
+#[derive(Debug, PartialEq)]
+pub enum Piece<'a> {
+    /// A function, operator or state. It replaces an earlier one of the same key.
+    Code { key: Name, text: &'a str },
+    /// A class variable, struct, enum, const or delegate.
+    Data(&'a str),
+    /// Statements, or an expression.
+    Snippet(&'a str),
+}
+
+struct Token<'a> {
+    kind: Kind,
+    text: &'a str,
+    start: usize,
+    /// The brackets that are open after it.
+    depth: i32,
+}
+
+fn tokens(text: &str) -> Vec<Token<'_>> {
+    let (lexed, mut depth) = (lexer::lex(text), 0);
+    let token = |(&kind, span): (&Kind, &quern_syntax::Span)| {
+        depth += match kind {
+            Kind::OpenBrace | Kind::OpenParen | Kind::OpenBracket => 1,
+            Kind::CloseBrace | Kind::CloseParen | Kind::CloseBracket => -1,
+            _ => 0,
+        };
+        Token { kind, text: span.of(text), start: span.start as usize, depth }
+    };
+    let all = lexed.kinds.iter().zip(&lexed.spans).map(token);
+    all.filter(|token| !matches!(token.kind, Kind::End | Kind::BlockComment)).collect()
+}
+
+/// Whether more lines must follow: a bracket or comment is open, or a body is still to come.
+pub fn is_unfinished(text: &str) -> bool {
+    let tokens = tokens(text);
+    tokens.last().is_some_and(|last| {
+        let awaits_body = keyword(&tokens).is_some() && !tokens.iter().any(Token::ends_piece);
+        last.depth > 0 || last.kind == Kind::UnterminatedComment || awaits_body
+    })
+}
+
+/// Definitions come first. What follows the last statement is an expression of its own.
+pub fn pieces(text: &str) -> Vec<Piece<'_>> {
+    let (tokens, mut pieces) = (tokens(text), Vec::new());
+    let span = |tokens: &[Token]| {
+        let last = &tokens[tokens.len() - 1];
+        &text[tokens[0].start..last.start + last.text.len()]
+    };
+    let mut rest = &tokens[..];
+    while let Some(at) = keyword(rest) {
+        let is_code = rest[at].is_among(CODE_KEYWORDS);
+        let ends = |token: &Token| token.ends_piece() && (is_code || token.kind == Kind::Semicolon);
+        let (piece, after) = rest.split_at(rest.iter().position(ends).map_or(rest.len(), |end| end + 1));
+        let text = span(piece);
+        pieces.push(if is_code { Piece::Code { key: key(&piece[at..]), text } } else { Piece::Data(text) });
+        rest = &after[after.iter().take_while(|token| token.kind == Kind::Semicolon).count()..];
+    }
+    let ends = rest.iter().rposition(Token::ends_piece).map_or(0, |end| end + 1);
+    // The test of a `do` loop follows a brace, yet is no expression.
+    let ends = if rest.get(ends).is_some_and(|token| token.is_among(&["until"])) { rest.len() } else { ends };
+    let parts = [&rest[..ends], &rest[ends..]];
+    pieces.extend(parts.into_iter().filter(|part| !part.is_empty()).map(|part| Piece::Snippet(span(part))));
+    pieces
+}
+
+/// The name and the value of `Name = Value`, if that is all of `text`.
+pub fn assignment(text: &str) -> Option<(&str, &str)> {
+    let text = text.trim_end().trim_end_matches(';');
+    match &tokens(text)[..] {
+        [name, equals, value @ ..] if name.kind == Kind::Ident && equals.kind == Kind::Equals => {
+            let is_alone = !value.iter().any(Token::ends_piece);
+            is_alone.then_some((name.text, &text[value.first()?.start..]))
+        }
+        _ => None,
+    }
+}
+
+/// Where the keyword is, if the tokens start a definition.
+fn keyword(tokens: &[Token]) -> Option<usize> {
+    let at = tokens.iter().take_while(|token| token.is_among(SPECIFIERS)).count();
+    let (word, next) = (tokens.get(at)?, tokens.get(at + 1)?);
+    // No word is reserved, so `State = 3` is a statement.
+    let goes_on = next.kind == Kind::Ident || (next.kind == Kind::OpenParen && word.is_among(&["operator", "var"]));
+    (goes_on && (word.is_among(CODE_KEYWORDS) || word.is_among(DATA_KEYWORDS))).then_some(at)
+}
+
+/// Functions and states go by their names, and operators by their whole heading.
+fn key(definition: &[Token]) -> Name {
+    let until = |end| definition.iter().take_while(move |token| token.kind != end);
+    let word = definition[0].text.to_ascii_lowercase();
+    Name::new(&match &*word {
+        "function" | "event" => until(Kind::OpenParen).last().map_or("", |name| name.text).to_owned(),
+        "state" => format!("state {}", definition.get(1).map_or("", |name| name.text)),
+        _ => until(Kind::OpenBrace).map(|token| token.text).collect(),
+    })
+}
+
+impl Token<'_> {
+    fn is_among(&self, words: &[&str]) -> bool {
+        self.kind == Kind::Ident && words.iter().any(|word| word.eq_ignore_ascii_case(self.text))
+    }
+
+    fn ends_piece(&self) -> bool {
+        self.depth == 0 && matches!(self.kind, Kind::Semicolon | Kind::CloseBrace)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn definitions_statements_and_a_last_expression_are_told_apart() {
+        let text = "enum E {A}; static function int F() { return 1; }; State = \"};\"; F() + 1";
+        let function = Piece::Code { key: Name::new("f"), text: "static function int F() { return 1; }" };
+        let snippets = ["State = \"};\";", "F() + 1"].map(Piece::Snippet);
+        assert_eq!(pieces(text)[..2], [Piece::Data("enum E {A};"), function]);
+        assert_eq!(pieces(text)[2..], snippets);
+    }
+
+    #[test]
+    fn open_brackets_ask_for_more() {
+        assert!(["F(1,", "function F()", "if (A) { // }", "/* }"].into_iter().all(is_unfinished));
+        assert!(!["", "F(1))", "\"{\"", "var int N;"].into_iter().any(is_unfinished));
+    }
+}

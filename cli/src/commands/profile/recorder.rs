@@ -1,0 +1,192 @@
+//! Counts and times a run from the VM's events.
+//!
+//! The clock is read at each event, and the time since the last one goes to the statement that
+//! was running. Counts are exact; times include the cost of being observed.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::rc::Rc;
+use std::time::Instant;
+
+use quern_vm::{FunctionId, Observer, Outcome, Value, Vm};
+use rustc_hash::FxHashMap;
+
+use super::costs::{FunctionCost, LineCost, Profile, Stack};
+
+/// A flame graph shows no deeper calls, and beyond so many chains it adds no more. Their time goes
+/// to their callers there.
+const MAX_CHAIN_DEPTH: usize = 128;
+const MAX_CHAINS: usize = 50_000;
+
+/// Clones share one recording, so that one can be given to the VM.
+#[derive(Clone, Default)]
+pub struct Recorder(Rc<RefCell<Recording>>);
+
+#[derive(Default)]
+struct Recording {
+    functions: Vec<Function>,
+    function_index: FxHashMap<FunctionId, usize>,
+    chains: Vec<Chain>,
+    chain_index: FxHashMap<(Option<usize>, usize), usize>,
+    frames: Vec<Frame>,
+    last_event: Option<Instant>,
+    /// The nanoseconds charged so far.
+    clock: u64,
+}
+
+struct Function {
+    id: FunctionId,
+    calls: u64,
+    /// How many of its calls are under way.
+    active: u32,
+    own: u64,
+    total: u64,
+    /// By the index of their first instruction.
+    statements: Vec<Statement>,
+}
+
+#[derive(Clone, Default)]
+struct Statement {
+    line: u32,
+    count: u64,
+    own: u64,
+}
+
+struct Chain {
+    caller: Option<usize>,
+    function: usize,
+    own: u64,
+}
+
+struct Frame {
+    function: usize,
+    chain: usize,
+    statement: Option<usize>,
+    entered: u64,
+}
+
+impl Observer for Recorder {
+    fn enter(&mut self, _: &mut Vm, function: FunctionId) -> Outcome {
+        self.0.borrow_mut().enter(function);
+        Ok(())
+    }
+
+    fn leave(&mut self, _: &mut Vm, _: FunctionId, _: Option<Value>) -> Outcome {
+        self.0.borrow_mut().leave();
+        Ok(())
+    }
+
+    fn statement(&mut self, _: &mut Vm, _: FunctionId, line: u32, instruction: u32) -> Outcome {
+        self.0.borrow_mut().statement(line, instruction as usize);
+        Ok(())
+    }
+}
+
+impl Recording {
+    fn charge(&mut self) {
+        let now = Instant::now();
+        let last = self.last_event.replace(now).unwrap_or(now);
+        let Some(frame) = self.frames.last() else { return };
+        let elapsed = (now - last).as_nanos() as u64;
+        let function = &mut self.functions[frame.function];
+        self.clock += elapsed;
+        self.chains[frame.chain].own += elapsed;
+        function.own += elapsed;
+        if let Some(statement) = frame.statement {
+            function.statements[statement].own += elapsed;
+        }
+    }
+
+    fn enter(&mut self, id: FunctionId) {
+        self.charge();
+        let function = *self.function_index.entry(id).or_insert_with(|| {
+            let statements = Vec::new();
+            self.functions.push(Function { id, calls: 0, active: 0, own: 0, total: 0, statements });
+            self.functions.len() - 1
+        });
+        self.functions[function].calls += 1;
+        self.functions[function].active += 1;
+        let chain = self.chain(self.frames.last().map(|frame| frame.chain), function);
+        self.frames.push(Frame { function, chain, statement: None, entered: self.clock });
+    }
+
+    fn chain(&mut self, caller: Option<usize>, function: usize) -> usize {
+        let is_full = self.frames.len() >= MAX_CHAIN_DEPTH || self.chains.len() >= MAX_CHAINS;
+        match (self.chain_index.get(&(caller, function)), caller) {
+            (Some(&chain), _) => chain,
+            (None, Some(caller)) if is_full => caller,
+            (None, _) => {
+                self.chain_index.insert((caller, function), self.chains.len());
+                self.chains.push(Chain { caller, function, own: 0 });
+                self.chains.len() - 1
+            }
+        }
+    }
+
+    fn leave(&mut self) {
+        self.charge();
+        let Some(frame) = self.frames.pop() else { return };
+        let function = &mut self.functions[frame.function];
+        function.active -= 1;
+        if function.active == 0 {
+            function.total += self.clock - frame.entered;
+        }
+    }
+
+    fn statement(&mut self, line: u32, instruction: usize) {
+        self.charge();
+        let Some(frame) = self.frames.last_mut() else { return };
+        let statements = &mut self.functions[frame.function].statements;
+        if statements.len() <= instruction {
+            statements.resize(instruction + 1, Statement::default());
+        }
+        statements[instruction].line = line;
+        statements[instruction].count += 1;
+        frame.statement = Some(instruction);
+    }
+}
+
+impl Recorder {
+    /// `path` says where the file that a line table names lies.
+    pub fn finish(&self, vm: &Vm, path: impl Fn(quern_text::Ident) -> String) -> Profile {
+        let mut recording = self.0.borrow_mut();
+        // A fault leaves its frames open.
+        while !recording.frames.is_empty() {
+            recording.leave();
+        }
+        let (mut functions, mut lines) = (Vec::new(), BTreeMap::new());
+        for function in &recording.functions {
+            let info = vm.function_info(function.id);
+            let file = info.file.map(&path).unwrap_or_default();
+            let statements = || function.statements.iter().filter(|statement| statement.count > 0);
+            for &Statement { line, count, own } in statements() {
+                let cost = lines.entry((file.clone(), line)).or_insert((0, 0));
+                *cost = (count.max(cost.0), cost.1 + own);
+            }
+            functions.push(FunctionCost {
+                name: info.name.to_string(),
+                line: statements().map(|statement| statement.line).min().unwrap_or(0),
+                file,
+                calls: function.calls,
+                self_seconds: seconds(function.own),
+                total_seconds: seconds(function.total),
+            });
+        }
+        let stacks = recording.chains.iter().map(|chain| {
+            let callers = std::iter::successors(Some(chain), |chain| Some(&recording.chains[chain.caller?]));
+            let mut names: Vec<&str> = callers.map(|chain| &*functions[chain.function].name).collect();
+            names.reverse();
+            Stack { functions: names.join(";"), nanoseconds: chain.own }
+        });
+        let stacks = stacks.collect();
+        let cost = |((file, line), (count, own))| LineCost { file, line, count, seconds: seconds(own) };
+        let mut lines: Vec<LineCost> = lines.into_iter().map(cost).collect();
+        lines.sort_by(|a, b| b.seconds.total_cmp(&a.seconds));
+        functions.sort_by(|a, b| b.self_seconds.total_cmp(&a.self_seconds));
+        Profile { seconds: seconds(recording.clock), functions, lines, stacks }
+    }
+}
+
+fn seconds(nanoseconds: u64) -> f64 {
+    nanoseconds as f64 / 1e9
+}

@@ -1,0 +1,131 @@
+//! `quern test`.
+
+mod coverage;
+mod discover;
+mod execute;
+mod junit;
+mod report;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
+
+use clap::ValueHint;
+use quern_driver::Options;
+use rayon::prelude::*;
+
+use self::coverage::Coverage;
+use self::discover::Test;
+use self::execute::{Judge, Verdict};
+use crate::args::ProjectArgs;
+use crate::project::Needs;
+use crate::runner::{Loaded, VmArgs, seconds};
+use crate::session::Session;
+use crate::status::{Failure, Outcome, Status};
+use crate::terminal;
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+A test is a function whose name starts with `Test` and that needs no arguments, in a class whose
+name contains `Test`. It fails on a fault, such as a failed assert, and if it returns false or an
+int other than 0. In an actor, ConsoleCommand(\"advance 2.5\") lets virtual seconds pass.
+
+Examples:
+  quern test MyMod -s C:/UDK
+  quern test --filter Inventory --show-output
+  quern test --junit results.xml --coverage lcov.info")]
+pub struct Args {
+    #[command(flatten)]
+    pub project: ProjectArgs,
+
+    /// Only the tests whose Pkg.Class.Function contains this text, in any letter case
+    #[arg(long, value_name = "TEXT", display_order = 0)]
+    filter: Option<String>,
+
+    /// Print the names of the tests and run none
+    #[arg(long, display_order = 0)]
+    list: bool,
+
+    /// Show the logs and warnings of tests that pass too
+    #[arg(long, display_order = 0)]
+    show_output: bool,
+
+    /// Fail a test that takes more real seconds than this; 0 is no limit
+    #[arg(long, value_name = "N", default_value = "60", value_parser = seconds, display_order = 0)]
+    timeout: Duration,
+
+    /// Write the results as JUnit XML
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, display_order = 0)]
+    junit: Option<PathBuf>,
+
+    /// Write which lines of PATH ran, in lcov form
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, display_order = 0)]
+    coverage: Option<PathBuf>,
+
+    #[command(flatten)]
+    vm: VmArgs,
+}
+
+pub fn run(args: &Args) -> Outcome {
+    Session::open(&args.project, Needs::Program, Options::default())?.run(|session| {
+        let counts = session.check()?;
+        if counts.errors > 0 {
+            terminal::err(&format!("No test was run: {counts}\n"));
+            return Ok(Status::ERRORS);
+        }
+        let mut loaded = Loaded::new(session, &args.vm)?;
+        loaded.machine.time_limit = Some(args.timeout).filter(|limit| !limit.is_zero());
+        match select(&loaded, args.filter.as_deref()) {
+            Ok(tests) if args.list => {
+                terminal::out(&tests.iter().map(|test| format!("{test}\n")).collect::<String>())?;
+                Ok(Status::SUCCESS)
+            }
+            Ok(tests) => run_tests(&loaded, &tests, args),
+            Err(nothing) => {
+                nothing.print();
+                Ok(Status::ERRORS)
+            }
+        }
+    })
+}
+
+fn select(loaded: &Loaded, filter: Option<&str>) -> Outcome<Vec<Test>> {
+    let mut tests = discover::tests(&*loaded.program, &loaded.own_classes());
+    let (found, filter) = (tests.len(), filter.unwrap_or(""));
+    tests.retain(|test| test.to_string().to_lowercase().contains(&filter.to_lowercase()));
+    match (found, tests.len()) {
+        (0, _) => Err(Failure::new("no tests were found").help(discover::RULE)),
+        (_, 0) => Err(Failure::new(format!("no tests match `{filter}`"))
+            .help(format!("`--list` shows all {found}"))),
+        _ => Ok(tests),
+    }
+}
+
+fn run_tests(loaded: &Loaded, tests: &[Test], args: &Args) -> Outcome {
+    let coverage = args.coverage.as_ref().map(|_| Coverage::of(loaded.own_classes()));
+    let deny_warnings = args.project.deny_warnings || loaded.session.project.manifest.deny_warnings;
+    let judge = Judge { machine: &loaded.machine, deny_warnings, coverage: coverage.as_ref() };
+    let progress = Mutex::new(report::Progress::default());
+    let run = |(index, test)| {
+        let verdict = judge.run(test);
+        progress.lock().unwrap_or_else(PoisonError::into_inner).show(index, &verdict)?;
+        Ok(verdict)
+    };
+    let verdicts: Vec<Verdict> = tests.par_iter().with_max_len(1).enumerate().map(run).collect::<Outcome<_>>()?;
+    let is_broken = loaded.report_errors()?;
+    terminal::out(&report::summary(&verdicts, args.show_output))?;
+    if let Some(path) = &args.junit {
+        let xml = junit::report(&verdicts).map_err(|error| Failure::new(error.to_string()))?;
+        write(path, &xml)?;
+    }
+    if let Some((path, coverage)) = args.coverage.as_ref().zip(coverage) {
+        write(path, &coverage.report(&*loaded.program, |file| loaded.path(file)))?;
+    }
+    let has_failed = verdicts.iter().any(|verdict| verdict.failure.is_some());
+    Ok(if has_failed || is_broken { Status::ERRORS } else { Status::SUCCESS })
+}
+
+fn write(path: &Path, text: &str) -> Outcome<()> {
+    fs::write(path, text).map_err(|error| Failure::io("write", path, &error))
+}

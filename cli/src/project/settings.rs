@@ -1,0 +1,68 @@
+//! Which of a project's files hold the values of `config` and `localized` variables.
+
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+
+use encoding_rs::Encoding;
+use quern_vm::{Settings, SettingsFile};
+
+use super::Project;
+use super::ini_chain::{chain, entry_named};
+use crate::terminal;
+
+impl Project {
+    /// Each `Config/Default<Name>.ini` or `<Package>.int` edits those of the roots before it.
+    pub fn settings(&self) -> Settings {
+        let (files, neighbours) = (self.data_files.clone(), self.config_folders.clone());
+        let encoding = self.spec.encoding;
+        Settings::new(move |wanted| {
+            let (folder, name) = match wanted {
+                SettingsFile::Config(name) => ("Config", format!("Default{name}.ini")),
+                SettingsFile::Localization(package) => ("Localization/INT", format!("{package}.int")),
+                _ => return Vec::new(),
+            };
+            let beside = neighbours.iter().filter_map(|config| {
+                let mut parts = folder.split('/').chain([&*name]);
+                parts.try_fold(config.parent()?.to_owned(), |path, part| entry_named(&path, part))
+            });
+            let is_named = |path: Option<&Path>, name: &str| {
+                path.and_then(Path::file_name).is_some_and(|own: &OsStr| own.eq_ignore_ascii_case(name))
+            };
+            let below = files.iter().filter(|path| {
+                is_named(Some(path), &name) && (folder != "Config" || is_named(path.parent(), folder))
+            });
+            read(beside.chain(below.cloned()), encoding)
+        })
+    }
+}
+
+/// A file that two chains share is applied once, or it would undo the first of them.
+fn read(paths: impl Iterator<Item = PathBuf>, encoding: &'static Encoding) -> Vec<String> {
+    let (mut seen, mut texts) = (Vec::new(), Vec::new());
+    for path in paths {
+        let (files, problem) = chain(&path, encoding);
+        problem.iter().for_each(|problem| warn(problem));
+        for (path, text) in files {
+            let canonical = path.canonicalize().unwrap_or_else(|_| path.clone());
+            if seen.contains(&canonical) {
+                continue;
+            }
+            let is_garbled = |line: &str| line.contains(['\u{fffd}', '\0']) && !line.trim_start().starts_with(';');
+            if let Some(index) = text.lines().position(is_garbled) {
+                warn(&format!(
+                    "`{}` is not {} at line {}: name its encoding with `--encoding`",
+                    path.display(),
+                    encoding.name(),
+                    index + 1
+                ));
+            }
+            seen.push(canonical);
+            texts.push(text);
+        }
+    }
+    texts
+}
+
+fn warn(message: &str) {
+    terminal::err(&format!("warning: {}\n", terminal::plain(message)));
+}

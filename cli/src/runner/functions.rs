@@ -1,0 +1,104 @@
+//! Lists of functions, with the form that each is in.
+
+use std::fmt::Write as _;
+
+use quern_bytecode::{BodyRef, ClassDecl, CodeSource, FunctionFlags, FunctionRef};
+use quern_vm::{Form, FunctionInfo, Vm};
+use rustc_hash::FxHashMap;
+
+use super::{Console, Launch, LaunchArgs, Loaded};
+use crate::session::Session;
+use crate::status::{Failure, Outcome, Status};
+use crate::terminal;
+
+struct Row {
+    name: FunctionRef,
+    form: Form,
+    size: Option<usize>,
+    calls: Option<u64>,
+}
+
+/// `quern dump functions`: those of PATH after a run, or without one, each compiled to bytecode.
+pub fn dump(session: &Session, args: &LaunchArgs, item: Option<&str>) -> Outcome {
+    let (mut status, mut ran) = (Status::SUCCESS, None);
+    let loaded = if args.has_entry() {
+        let Some(launch) = Launch::prepare(session, args)? else { return Ok(Status::ERRORS) };
+        let mut vm = launch.start(Box::new(Console));
+        status = launch.run(&mut vm)?;
+        ran = Some(FxHashMap::from_iter(vm.functions().into_iter().map(|info| (info.name, info))));
+        launch.loaded
+    } else {
+        Loaded::new(session, &args.vm)?
+    };
+    let mut rows = Vec::new();
+    for class in loaded.own_classes().into_iter().filter_map(|class| loaded.program.class(class).ok()) {
+        for (key, name) in bodies(&class) {
+            if item.is_some_and(|item| !is_named(name, item)) {
+                continue;
+            }
+            let uncompiled = Row { name, form: Form::Uncompiled, size: None, calls: None };
+            rows.push(match &ran {
+                Some(ran) => ran.get(&name).map_or(uncompiled, Row::of),
+                None => match loaded.program.body(class.name, key) {
+                    Ok(body) => Row { form: Form::Bytecode, size: Some(body.code.instructions.len()), ..uncompiled },
+                    Err(_) => uncompiled,
+                },
+            });
+        }
+    }
+    if let Some(item) = item.filter(|_| rows.is_empty()) {
+        return Err(Failure::new(format!("no function of PATH is named `{item}`")));
+    }
+    terminal::out(&table(&rows))?;
+    Ok(if loaded.report_errors()? { Status::ERRORS } else { status })
+}
+
+/// The script functions that a VM has compiled, all or those that `item` names.
+pub fn compiled(vm: &Vm, item: Option<&str>) -> String {
+    let is_listed = |info: &&FunctionInfo| item.map_or(info.form != Form::Uncompiled, |item| is_named(info.name, item));
+    let mut rows: Vec<Row> = vm.functions().iter().filter(is_listed).map(Row::of).collect();
+    rows.sort_by_cached_key(|row| row.name.to_string().to_lowercase());
+    table(&rows)
+}
+
+/// Whether `item` is a run of the parts of `Package.Class.State.Function`.
+pub fn is_named(function: FunctionRef, item: &str) -> bool {
+    format!(".{function}.").to_lowercase().contains(&format!(".{item}.").to_lowercase())
+}
+
+/// The functions and the state code of a class. To the VM, state code is named after its state.
+pub fn bodies(class: &ClassDecl) -> Vec<(BodyRef, FunctionRef)> {
+    let in_states = class.states.iter().map(|state| (Some(state.name), &state.functions));
+    let mut bodies = Vec::new();
+    for (state, functions) in [(None, &class.functions)].into_iter().chain(in_states) {
+        for function in functions.iter().filter(|function| {
+            function.flags.contains(FunctionFlags::HAS_BODY) && !function.flags.contains(FunctionFlags::NATIVE)
+        }) {
+            let name = function.name;
+            bodies.push((BodyRef::Function { state, name }, FunctionRef { class: class.name, state, name }));
+        }
+    }
+    for state in class.states.iter().filter(|state| !state.labels.is_empty()) {
+        let code = FunctionRef { class: class.name, state: None, name: state.name };
+        bodies.push((BodyRef::State(state.name), code));
+    }
+    bodies
+}
+
+impl Row {
+    fn of(info: &FunctionInfo) -> Row {
+        let size = (info.form != Form::Uncompiled).then_some(info.size);
+        Row { name: info.name, form: info.form, size, calls: info.calls }
+    }
+}
+
+fn table(rows: &[Row]) -> String {
+    let mut text = format!("{:<10} {:>6} {:>10}  function\n", "form", "size", "calls");
+    for Row { name, form, size, calls } in rows {
+        let form = format!("{form:?}").to_lowercase();
+        let size = size.map_or("-".to_owned(), |size| size.to_string());
+        let calls = calls.map_or("-".to_owned(), |calls| calls.to_string());
+        _ = writeln!(text, "{form:<10} {size:>6} {calls:>10}  {}", terminal::plain(&name.to_string()));
+    }
+    text
+}

@@ -1,0 +1,45 @@
+//! A project that is ready to run.
+
+use std::sync::Arc;
+
+use quern_bytecode::ClassRef;
+use quern_text::Ident;
+
+use super::{Machine, VmArgs};
+use crate::program::Program;
+use crate::session::Session;
+use crate::status::Outcome;
+
+pub struct Loaded<'a> {
+    pub session: &'a Session,
+    pub program: Arc<Program>,
+    pub machine: Machine,
+}
+
+impl<'a> Loaded<'a> {
+    pub fn new(session: &'a Session, args: &VmArgs) -> Outcome<Loaded<'a>> {
+        let (program, settings) = (Program::new(session)?, session.project.settings());
+        let machine = Machine { source: program.clone(), settings, args: args.clone(), time_limit: None };
+        Ok(Loaded { session, program, machine })
+    }
+
+    /// The classes of PATH, without a built `Core` or `Engine` that came along.
+    pub fn own_classes(&self) -> Vec<ClassRef> {
+        let is_stock = |class: &ClassRef| matches!(class.package.name, quern_text::known::CORE | quern_text::known::ENGINE);
+        let sources = self.session.compiler.classes().into_iter().filter(|class| !class.is_dependency);
+        let built = self.program.built_classes.iter().copied().filter(|class| !is_stock(class));
+        sources.map(|class| class.name).chain(built).collect()
+    }
+
+    /// Where the file that a line table names lies, if its source is at hand.
+    pub fn path(&self, file: Ident) -> String {
+        self.program.source.file(file).map_or(file.to_string(), |(path, _)| path.display().to_string())
+    }
+
+    /// Shows why code that was asked for did not compile, and says whether there was any.
+    pub fn report_errors(&self) -> Outcome<bool> {
+        let mut diagnostics = self.program.source.take_diagnostics();
+        diagnostics.retain(|diagnostic| diagnostic.is_error());
+        Ok(!diagnostics.is_empty() && self.session.report(diagnostics)?.errors > 0)
+    }
+}

@@ -1,0 +1,17 @@
+//! What the commands that run scripts share: flags, a VM for a project, entries and reports.
+
+pub mod console;
+mod entry;
+pub mod functions;
+mod instance;
+mod launch;
+mod loaded;
+mod options;
+pub mod show;
+
+pub use console::Console;
+pub use entry::call;
+pub use instance::{lineage, needs_arguments};
+pub use launch::{Launch, LaunchArgs};
+pub use loaded::Loaded;
+pub use options::{Machine, VmArgs, WORLD_LOOP_LIMIT, seconds};

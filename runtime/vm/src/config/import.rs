@@ -1,0 +1,214 @@
+//! Reads the lines of an ini section as edits to variables, each by its variable's type.
+
+use std::sync::Arc;
+
+use quern_bytecode::{
+    Action, ClassDecl, ClassRef, CodeSource, Constant, DefaultValue, Edit, Element, FieldDecl,
+    MemberRef, Shape,
+};
+use quern_text::ini::Section;
+use quern_text::number::{float_prefix, hex_prefix, int_prefix};
+use quern_text::property::{self, Key, Reader, Shape as Text};
+use quern_text::{Ident, Name, known};
+
+/// An index in a file grows an array, so a slip of the finger must not fill the memory.
+const MAX_INDEX: u32 = 1 << 20;
+/// Declarations are not trusted to be free of cycles.
+const MAX_STRUCT_ANCESTORS: usize = 64;
+
+pub struct Importer<'a> {
+    pub source: &'a dyn CodeSource,
+    /// The lines that were left out, each with the reason.
+    pub complaints: Vec<String>,
+}
+
+impl Importer<'_> {
+    /// The edits for those keys of `section` that `variable` knows.
+    pub fn section(
+        &mut self,
+        section: &Section,
+        variable: impl Fn(Name) -> Option<FieldDecl>,
+    ) -> Vec<Edit> {
+        let mut edits = Vec::new();
+        for (spelling, lines) in &section.keys {
+            let Some(key) = Reader::new(spelling, 0..spelling.len()).key() else { continue };
+            let Some(field) = variable(Name::new(key.name)) else { continue };
+            match self.lines(&field, &key, lines) {
+                Ok(edit) => edits.extend(edit),
+                Err(reason) => {
+                    self.complaints.push(format!("[{}] {spelling} is ignored: {reason}", section.name));
+                }
+            }
+        }
+        edits
+    }
+
+    /// Each line of a dynamic array is an element. Of any other variable's lines the last counts.
+    fn lines(&self, field: &FieldDecl, key: &Key, lines: &[String]) -> Result<Option<Edit>, String> {
+        let Some(last) = lines.last() else { return Ok(None) };
+        let element = field.ty.element;
+        let value = if field.ty.shape == Shape::Dynamic && key.index.is_none() {
+            // `Key=` alone is how a file empties an array.
+            let lines = if lines == [""] { &[] } else { lines };
+            let items = lines.iter().map(|line| self.line(element, line));
+            DefaultValue::Array(items.collect::<Result<_, _>>()?)
+        } else {
+            self.line(element, last)?
+        };
+        edit(field, key, value).map(Some)
+    }
+
+    fn line(&self, element: Element, line: &str) -> Result<DefaultValue, String> {
+        if element == Element::String {
+            return Ok(DefaultValue::Constant(Constant::String(string(line).into())));
+        }
+        self.value(element, &Reader::new(line, 0..line.len()).value(), line)
+    }
+
+    fn value(
+        &self,
+        element: Element,
+        value: &property::Value,
+        line: &str,
+    ) -> Result<DefaultValue, String> {
+        let spelling = &line[value.range.clone()];
+        let constant = match (&value.shape, element) {
+            (Text::List(entries), Element::Struct(name)) => return self.members(name, entries, line),
+            (Text::Bare(""), Element::Struct(_)) => return Ok(DefaultValue::Struct(Vec::new())),
+            (Text::Quoted(text), _) => self.constant(element, text),
+            (_, Element::String) => self.constant(element, spelling),
+            (Text::Bare(text) | Text::Object { path: text, .. }, _) => self.constant(element, text),
+            (Text::List(_), _) => None,
+        };
+        constant.map(DefaultValue::Constant).ok_or_else(|| format!("`{spelling}` is no {element}"))
+    }
+
+    fn members(
+        &self,
+        structure: MemberRef,
+        entries: &[property::Entry],
+        line: &str,
+    ) -> Result<DefaultValue, String> {
+        let mut edits = Vec::new();
+        for property::Entry { key, value } in entries {
+            // Files outlive the members that they were saved with.
+            let Some(key) = key else { continue };
+            let name = Name::new(key.name);
+            let Some(field) = self.fields(structure).find(|field| field.name.name == name) else {
+                continue;
+            };
+            let element = field.ty.element;
+            let value = match &value.shape {
+                _ if field.ty.shape != Shape::Dynamic || key.index.is_some() => {
+                    self.value(element, value, line)?
+                }
+                Text::List(items) => {
+                    let items = items.iter().filter(|item| item.value.shape != Text::Bare(""));
+                    let items = items.map(|item| self.value(element, &item.value, line));
+                    DefaultValue::Array(items.collect::<Result<_, _>>()?)
+                }
+                Text::Bare("") => DefaultValue::Array(Vec::new()),
+                _ => DefaultValue::Array(vec![self.value(element, value, line)?]),
+            };
+            edits.push(edit(&field, key, value)?);
+        }
+        Ok(DefaultValue::Struct(edits))
+    }
+
+    fn constant(&self, element: Element, text: &str) -> Option<Constant> {
+        let is_none = text.is_empty() || text.eq_ignore_ascii_case("None");
+        Some(match element {
+            Element::Bool => Constant::Bool(boolean(text)?),
+            Element::Byte => Constant::Byte(integer(text)? as u8),
+            Element::Int => Constant::Int(integer(text)?),
+            Element::Float if text.is_empty() => Constant::Float(0.0),
+            Element::Float => Constant::Float(float_prefix(text)?.0),
+            Element::String => Constant::String(text.into()),
+            Element::Name if is_none => Constant::Name(known::NONE.known()),
+            Element::Name => Constant::Name(Ident::new(text)),
+            Element::Enum(name) => {
+                Constant::Byte(self.enum_value(name, text).or_else(|| integer(text))? as u8)
+            }
+            Element::Object(_) | Element::Class(_) | Element::Delegate(_) if is_none => {
+                Constant::None
+            }
+            Element::Class(_) => Constant::Class(find_class(self.source, text)?),
+            Element::Object(class) => Constant::Object { class, path: Ident::new(text) },
+            Element::Delegate(_) | Element::Struct(_) | Element::Opaque | Element::Iterator => {
+                return None;
+            }
+        })
+    }
+
+    fn enum_value(&self, name: MemberRef, text: &str) -> Option<i32> {
+        let class = self.source.class(name.class).ok()?;
+        let values = &class.enumeration(name.name.name)?.values;
+        values.iter().position(|value| value.as_str().eq_ignore_ascii_case(text)).map(|n| n as i32)
+    }
+
+    fn fields(&self, structure: MemberRef) -> impl Iterator<Item = FieldDecl> {
+        struct_fields(self.source, structure)
+    }
+}
+
+/// The members of a struct, its own before those that it inherits.
+pub fn struct_fields(
+    source: &dyn CodeSource,
+    structure: MemberRef,
+) -> impl Iterator<Item = FieldDecl> {
+    let declaration = |name: MemberRef| {
+        let class: Arc<ClassDecl> = source.class(name.class).ok()?;
+        class.structure(name.name.name).cloned()
+    };
+    std::iter::successors(declaration(structure), move |child| declaration(child.parent?))
+        .take(MAX_STRUCT_ANCESTORS)
+        .flat_map(|structure| structure.fields)
+}
+
+/// The class that `Package.Class` or `Class` names.
+pub fn find_class(source: &dyn CodeSource, path: &str) -> Option<ClassRef> {
+    match path.trim().split_once('.') {
+        Some((package, class)) => source.find_class(Some(Name::new(package)), Name::new(class)),
+        None => source.find_class(None, Name::new(path.trim())),
+    }
+}
+
+/// A line as a string: all of it, unless it is one quoted text.
+pub fn string(line: &str) -> String {
+    let mut reader = Reader::new(line, 0..line.len());
+    match (line.starts_with('"'), reader.value().shape, reader.rest().0) {
+        (true, Text::Quoted(text), "" | ";") => text.into_owned(),
+        _ => line.to_owned(),
+    }
+}
+
+fn edit(field: &FieldDecl, key: &Key, value: DefaultValue) -> Result<Edit, String> {
+    let length = match field.ty.shape {
+        Shape::Single => 1,
+        Shape::Fixed(length) => length,
+        Shape::Dynamic => MAX_INDEX,
+    };
+    let index = match (key.index, field.ty.shape) {
+        (None, Shape::Fixed(_)) => Some(0),
+        (None, _) => None,
+        (Some(text), shape) => {
+            let index = text.parse().ok().filter(|&index| index < length);
+            let index = index.ok_or_else(|| format!("`{text}` is no index below {length}"))?;
+            (shape != Shape::Single).then_some(index)
+        }
+    };
+    Ok(Edit { field: field.name, index, action: Action::Set(value) })
+}
+
+fn boolean(text: &str) -> Option<bool> {
+    match text.split([' ', '\t', ';']).next()?.to_ascii_lowercase().as_str() {
+        "true" | "yes" | "on" | "1" => Some(true),
+        "false" | "no" | "off" | "0" | "" => Some(false),
+        _ => None,
+    }
+}
+
+fn integer(text: &str) -> Option<i32> {
+    let prefix = hex_prefix(text).or_else(|| int_prefix(text));
+    prefix.map(|(value, _)| value).or(text.is_empty().then_some(0))
+}

@@ -1,0 +1,44 @@
+//! `ImportJSON`, which reads JSON as the ini lines that would say the same.
+
+use quern_text::ini::Ini;
+use serde_json::Value as Json;
+
+use super::{Lineage, apply};
+use crate::{Object, Outcome, Vm};
+
+const SECTION: &str = "ImportJSON";
+
+pub(crate) fn import_json(vm: &mut Vm, object: Object, variable: &str, text: &str) -> Outcome {
+    let items = match serde_json::from_str(text) {
+        Ok(Json::Array(items)) => items,
+        Ok(single) => vec![single],
+        Err(error) => {
+            vm.warn(format!("ImportJSON cannot read the text for '{variable}': {error}"));
+            return Ok(());
+        }
+    };
+    let lines: Vec<String> = items.iter().map(property_text).collect();
+    let mut ini = Ini::default();
+    ini.apply(&format!("[{SECTION}]\n{variable}={}", lines.join(&format!("\n{variable}="))));
+    let class = vm.class_of(object)?;
+    let lineage = Lineage::of(vm, class)?;
+    apply(vm, object, ini.section(SECTION), |name| lineage.field(name).cloned())
+}
+
+fn property_text(json: &Json) -> String {
+    let list = |entries: Vec<String>| format!("({})", entries.join(","));
+    match json {
+        Json::Null => String::new(),
+        Json::Bool(_) | Json::Number(_) => json.to_string(),
+        Json::String(text) => {
+            let text = text.replace('\\', "\\\\").replace('"', "\\\"");
+            format!("\"{}\"", text.replace('\n', "\\n").replace('\r', "\\r"))
+        }
+        Json::Array(items) => list(items.iter().map(property_text).collect()),
+        Json::Object(members) => {
+            let is_name = |key: &str| key.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+            let members = members.iter().filter(|(key, _)| is_name(key));
+            list(members.map(|(key, value)| format!("{key}={}", property_text(value))).collect())
+        }
+    }
+}

@@ -1,0 +1,112 @@
+//! Actor's functions for spawning, owning and placing. Nothing collides, so every move succeeds.
+
+use glam::Vec3;
+use quern_text::{Ident, known};
+
+use super::{Table, optional};
+use crate::world::{self, Birth};
+use crate::{Native, NativeCall, Object, Outcome, Value};
+
+pub const ACTOR: Table = natives! {
+    "Spawn" => Native::new(spawn),
+    "Destroy" => Native::new(|call| {
+        let destroyed = call.vm.destroy(call.this())?;
+        call.give(destroyed)
+    }),
+    "SetOwner" => Native::new(|call| {
+        let (actor, owner) = (call.this(), call.get(0)?);
+        world::set_owner(call.vm, actor, owner)
+    }),
+    "IsOwnedBy" => in_chain("Owner"),
+    "IsBasedOn" => in_chain("Base"),
+    "SetBase" => setter(&["Base"]),
+    "SetLocation" => placer("Location"),
+    "SetRotation" => placer("Rotation"),
+    "SetRelativeLocation" => placer("RelativeLocation"),
+    "SetRelativeRotation" => placer("RelativeRotation"),
+    "Move" => Native::new(move_by),
+    "MoveSmooth" => Native::new(move_by),
+    "SetHidden" => setter(&["bHidden"]),
+    "SetOnlyOwnerSee" => setter(&["bOnlyOwnerSee"]),
+    "SetHardAttach" => setter(&["bHardAttach"]),
+    "SetDrawScale" => setter(&["DrawScale"]),
+    "SetDrawScale3D" => setter(&["DrawScale3D"]),
+    "SetPhysics" => setter(&["Physics"]),
+    "SetCollision" => setter(&["bCollideActors", "bBlockActors"]),
+    "SetCollisionType" => setter(&["CollisionType"]),
+    "SetTickIsDisabled" => setter(&["bTickIsDisabled"]),
+    "SetTickGroup" => setter(&["TickGroup"]),
+    "AttachComponent" => attachment(true),
+    "DetachComponent" => attachment(false),
+    "IsInPersistentLevel" => Native::pure(|| true),
+};
+
+pub const WORLD_INFO: Table = natives! {
+    "GetWorldInfo" => Native::new(|call| call.vm.world_info().and_then(|info| call.give(info))),
+    "GetMapName" => Native::pure(|| "Headless".to_owned()),
+};
+
+/// The new actor starts where its spawner is, and shares its instigator.
+fn spawn(call: &mut NativeCall) -> Outcome {
+    let Some(class) = call.get::<Option<Object>>(0)? else {
+        call.vm.warn("Spawn was given no class".to_owned());
+        return Ok(());
+    };
+    let spawner = call.this();
+    let birth = Birth {
+        owner: call.get(1)?,
+        tag: Some(call.get::<Ident>(2)?).filter(|tag| tag.name != known::NONE),
+        location: optional(call, 3)?.map_or_else(|| call.vm.get_named(spawner, "Location"), Ok)?,
+        rotation: optional(call, 4)?.map_or_else(|| call.vm.get_named(spawner, "Rotation"), Ok)?,
+        template: optional(call, 5)?.flatten(),
+        instigator: call.vm.get_named(spawner, "Instigator")?,
+    };
+    let actor = world::spawn(call.vm, class, &birth)?;
+    call.give(actor)
+}
+
+/// Stores each argument that was given in its variable.
+fn setter(variables: &'static [&'static str]) -> Native {
+    Native::new(move |call| {
+        for (index, variable) in variables.iter().enumerate() {
+            if let Some(value) = optional::<Value>(call, index)? {
+                call.vm.set_named(call.this(), variable, value)?;
+            }
+        }
+        Ok(())
+    })
+}
+
+fn placer(variable: &'static str) -> Native {
+    Native::new(move |call| {
+        let value: Value = call.get(0)?;
+        call.vm.set_named(call.this(), variable, value)?;
+        call.give(true)
+    })
+}
+
+fn move_by(call: &mut NativeCall) -> Outcome {
+    let location = call.vm.get_named::<Vec3>(call.this(), "Location")? + call.get::<Vec3>(0)?;
+    call.vm.set_named(call.this(), "Location", location)?;
+    call.give(true)
+}
+
+fn in_chain(link: &'static str) -> Native {
+    Native::new(move |call| {
+        let (actor, wanted) = (call.this(), call.get::<Option<Object>>(0)?);
+        let found = wanted.map(|wanted| world::chain_reaches(call.vm, actor, link, wanted));
+        call.give(found.transpose()?.unwrap_or(false))
+    })
+}
+
+fn attachment(attach: bool) -> Native {
+    Native::new(move |call| {
+        let Some(component) = call.get::<Option<Object>>(0)? else { return Ok(()) };
+        let actor = call.this();
+        let mut components: Vec<Option<Object>> = call.vm.get_named(actor, "Components")?;
+        components.retain(|&other| other != Some(component));
+        components.extend(attach.then_some(Some(component)));
+        call.vm.set_named(actor, "Components", components)?;
+        call.vm.set_named(component, "Owner", attach.then_some(actor))
+    })
+}

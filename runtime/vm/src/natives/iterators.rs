@@ -1,0 +1,99 @@
+//! The iterators over actors. Each visits, in the order of spawning, those that were there when
+//! the loop began. Nothing blocks a view and actors have no size, so only distance counts.
+
+use glam::Vec3;
+
+use super::{Table, optional};
+use crate::{Native, NativeCall, Object, Outcome};
+
+pub const ACTOR: Table = natives! {
+    "AllActors" => Native::new(all_actors),
+    "DynamicActors" => Native::new(all_actors),
+    "ChildActors" => listed_in("Children"),
+    "BasedActors" => Native::new(|call| {
+        let (actors, base) = (of_class(call)?, Some(call.this()));
+        give_where(call, actors, |call, actor| Ok(call.vm.get_named::<Option<Object>>(actor, "Base")? == base))
+    }),
+    "VisibleActors" => nearby(|call, actor| Ok(!call.vm.get_named::<bool>(actor, "bHidden")?)),
+    "CollidingActors" => nearby(collides),
+    "VisibleCollidingActors" => nearby(collides_unless_hidden),
+    "OverlappingActors" => nearby(collides_unless_hidden),
+    "ComponentList" => listed_in("Components"),
+    "AllOwnedComponents" => listed_in("Components"),
+};
+
+pub const WORLD_INFO: Table = natives! {
+    "AllControllers" => Native::new(|call| of_class(call).and_then(|actors| call.give(actors))),
+    "AllNavigationPoints" => Native::new(|call| of_class(call).and_then(|actors| call.give(actors))),
+    "AllPawns" => Native::new(around_point),
+    "RadiusNavigationPoints" => Native::new(around_point),
+};
+
+type Test = fn(&mut NativeCall, Object) -> Outcome<bool>;
+
+/// The actors of the class in the first parameter.
+fn of_class(call: &mut NativeCall) -> Outcome<Vec<Object>> {
+    let Some(class) = call.get::<Option<Object>>(0)? else { return Ok(Vec::new()) };
+    Ok(call.vm.world.actors.living().filter(|&actor| call.vm.is_a(actor, class)).collect())
+}
+
+fn give_where(
+    call: &mut NativeCall,
+    objects: Vec<Object>,
+    test: impl Fn(&mut NativeCall, Object) -> Outcome<bool>,
+) -> Outcome {
+    let mut kept = Vec::new();
+    for object in objects {
+        if test(call, object)? {
+            kept.push(object);
+        }
+    }
+    call.give(kept)
+}
+
+fn all_actors(call: &mut NativeCall) -> Outcome {
+    let (actors, interface) = (of_class(call)?, optional::<Option<Object>>(call, 2)?.flatten());
+    give_where(call, actors, |call, actor| {
+        Ok(interface.is_none_or(|interface| call.vm.is_a(actor, interface)))
+    })
+}
+
+fn listed_in(variable: &'static str) -> Native {
+    Native::new(move |call| {
+        let Some(class) = call.get::<Option<Object>>(0)? else { return Ok(()) };
+        let listed: Vec<Option<Object>> = call.vm.get_named(call.this(), variable)?;
+        let listed = listed.into_iter().flatten().collect();
+        give_where(call, listed, |call, object| Ok(call.vm.is_a(object, class)))
+    })
+}
+
+/// For an iterator whose radius and centre follow the `out` parameter.
+fn nearby(test: Test) -> Native {
+    Native::new(move |call| {
+        let own_place = call.vm.get_named(call.this(), "Location")?;
+        let (radius, center) = (call.get(2)?, optional(call, 3)?.unwrap_or(own_place));
+        let actors = of_class(call)?;
+        give_where(call, actors, |call, actor| {
+            Ok(is_within(call, actor, center, radius)? && test(call, actor)?)
+        })
+    })
+}
+
+fn around_point(call: &mut NativeCall) -> Outcome {
+    let (actors, center, radius) = (of_class(call)?, call.get(2)?, call.get(3)?);
+    give_where(call, actors, |call, actor| is_within(call, actor, center, radius))
+}
+
+/// A radius of zero has no bounds.
+fn is_within(call: &mut NativeCall, actor: Object, center: Vec3, radius: f32) -> Outcome<bool> {
+    Ok(radius == 0.0 || call.vm.get_named::<Vec3>(actor, "Location")?.distance(center) <= radius)
+}
+
+fn collides(call: &mut NativeCall, actor: Object) -> Outcome<bool> {
+    call.vm.get_named(actor, "bCollideActors")
+}
+
+fn collides_unless_hidden(call: &mut NativeCall, actor: Object) -> Outcome<bool> {
+    let ignored = call.get::<bool>(4)? && call.vm.get_named::<bool>(actor, "bHidden")?;
+    Ok(!ignored && collides(call, actor)?)
+}

@@ -1,0 +1,118 @@
+//! Object's string functions. As in Unreal, a character is one UTF-16 unit.
+
+use std::borrow::Cow;
+
+use super::{Table, compound};
+use crate::{Native, NativeCall, Outcome, Text};
+
+pub const OBJECT: Table = natives! {
+    "~=(string,string)" => Native::pure(|a: Text, b: Text| {
+        a.len() == b.len() && a.iter().zip(b.iter()).all(|(&a, &b)| upper(a) == upper(b))
+    }),
+    "-=(string,string)" => compound(|text: Text, unwanted: Text| {
+        pieces(&text, &text, &unwanted).flatten().copied().collect()
+    }),
+    "InStr" => Native::pure(position),
+    "Mid" => Native::pure(|text: Text, start: i32, count: Option<i32>| {
+        let rest = &text[within(&text, start)..];
+        Text::from(&rest[..within(rest, count.unwrap_or(i32::MAX))])
+    }),
+    "Left" => Native::pure(|text: Text, count: i32| Text::from(&text[..within(&text, count)])),
+    "Right" => Native::pure(|text: Text, count: i32| {
+        Text::from(&text[text.len() - within(&text, count)..])
+    }),
+    "Caps" => Native::pure(|text: Text| text.iter().copied().map(upper).collect::<Text>()),
+    "Locs" => Native::pure(|text: Text| text.iter().copied().map(lower).collect::<Text>()),
+    // A string ends at its first zero.
+    "Chr" => Native::pure(|code: i32| {
+        Some(code as u16).into_iter().filter(|&unit| unit != 0).collect::<Text>()
+    }),
+    "Asc" => Native::pure(|text: Text| text.first().map_or(0, |&unit| i32::from(unit))),
+    "Repl" => Native::new(replace),
+    "ParseStringIntoArray" => Native::new(|call| {
+        let (text, delimiter, cull): (Text, Text, bool) = (call.get(0)?, call.get(2)?, call.get(3)?);
+        let kept = |piece: &&[u16]| !(text.is_empty() || (cull && piece.is_empty()));
+        call.set(1, pieces(&text, &text, &delimiter).filter(kept).map(Text::from).collect::<Vec<_>>())
+    }),
+};
+
+fn within(text: &[u16], count: i32) -> usize {
+    (count.max(0) as usize).min(text.len())
+}
+
+/// A search from the right finds the last match that starts at or before `start`.
+fn position(
+    text: Text,
+    wanted: Text,
+    from_right: Option<bool>,
+    ignore_case: Option<bool>,
+    start: Option<i32>,
+) -> i32 {
+    let ignore_case = ignore_case == Some(true);
+    let (text, wanted) = (folded(&text, ignore_case), folded(&wanted, ignore_case));
+    let start = start.and_then(|start| usize::try_from(start).ok());
+    let found = if from_right == Some(true) {
+        let last = start.unwrap_or(text.len()).min(text.len());
+        (0..=last).rfind(|&at| text[at..].starts_with(&wanted))
+    } else {
+        find(&text, &wanted, start.unwrap_or(0))
+    };
+    found.map_or(-1, |at| at as i32)
+}
+
+fn replace(call: &mut NativeCall) -> Outcome {
+    let (text, old, new): (Text, Text, Text) = (call.get(0)?, call.get(1)?, call.get(2)?);
+    let ignore_case = !call.get::<bool>(3)?;
+    let (searched, old) = (folded(&text, ignore_case), folded(&old, ignore_case));
+    let mut replaced = Text::default();
+    for (index, piece) in pieces(&text, &searched, &old).enumerate() {
+        if index > 0 {
+            call.vm.check_memory(2 * new.len())?;
+            replaced.push(&new);
+        }
+        replaced.push(piece);
+    }
+    call.give(replaced)
+}
+
+/// The parts of `text` between the places where `searched`, of the same length, has `delimiter`.
+fn pieces<'a>(
+    text: &'a [u16],
+    searched: &[u16],
+    delimiter: &[u16],
+) -> impl Iterator<Item = &'a [u16]> {
+    let mut next = Some(0);
+    std::iter::from_fn(move || {
+        let start = next?;
+        let end = find(searched, delimiter, start).filter(|_| !delimiter.is_empty());
+        next = end.map(|end| end + delimiter.len());
+        Some(&text[start..end.unwrap_or(text.len())])
+    })
+}
+
+fn find(text: &[u16], wanted: &[u16], start: usize) -> Option<usize> {
+    let Some(first) = wanted.first() else { return (start <= text.len()).then_some(start) };
+    let mut windows = text.get(start..)?.windows(wanted.len());
+    windows.position(|window| window[0] == *first && window == wanted).map(|at| start + at)
+}
+
+fn folded(text: &[u16], ignore_case: bool) -> Cow<'_, [u16]> {
+    if ignore_case { text.iter().copied().map(upper).collect() } else { Cow::Borrowed(text) }
+}
+
+fn upper(unit: u16) -> u16 {
+    match u8::try_from(unit) {
+        Ok(byte) if byte.is_ascii() => byte.to_ascii_uppercase().into(),
+        _ => recased(unit, char::to_uppercase),
+    }
+}
+
+fn lower(unit: u16) -> u16 {
+    recased(unit, char::to_lowercase)
+}
+
+/// A letter whose other case is longer, such as `ß`, stays as it is.
+fn recased<Letters: ExactSizeIterator<Item = char>>(unit: u16, map: fn(char) -> Letters) -> u16 {
+    let letters = char::from_u32(unit.into()).map(map).filter(|letters| letters.len() == 1);
+    letters.and_then(|mut letters| u16::try_from(letters.next()?).ok()).unwrap_or(unit)
+}

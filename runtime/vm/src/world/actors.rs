@@ -1,0 +1,62 @@
+//! The living actors, in the order in which they were spawned.
+
+use rustc_hash::FxHashMap;
+
+use super::Timers;
+use crate::Object;
+
+/// A destroyed actor leaves its slot empty, so that slots hold still during a tick.
+#[derive(Default)]
+pub struct Actors {
+    slots: Vec<Option<Resident>>,
+    slot_of: FxHashMap<Object, usize>,
+}
+
+pub struct Resident {
+    pub actor: Object,
+    pub timers: Timers<Object>,
+}
+
+impl Actors {
+    pub fn add(&mut self, actor: Object) {
+        self.slot_of.insert(actor, self.slots.len());
+        self.slots.push(Some(Resident { actor, timers: Timers::default() }));
+    }
+
+    pub fn remove(&mut self, actor: Object) {
+        if let Some(slot) = self.slot_of.remove(&actor) {
+            self.slots[slot] = None;
+        }
+    }
+
+    /// Closes the gaps once they are half of all slots.
+    pub fn compact(&mut self) {
+        if self.slot_of.len() * 2 <= self.slots.len() {
+            self.slots.retain(Option::is_some);
+            self.slot_of = self.living().zip(0..).collect();
+        }
+    }
+
+    pub fn slots(&self) -> usize {
+        self.slots.len()
+    }
+
+    pub fn at(&mut self, slot: usize) -> Option<&mut Resident> {
+        self.slots[slot].as_mut()
+    }
+
+    pub fn timers(&mut self, actor: Object) -> Option<&mut Timers<Object>> {
+        self.at(*self.slot_of.get(&actor)?).map(|resident| &mut resident.timers)
+    }
+
+    pub fn living(&self) -> impl Iterator<Item = Object> {
+        self.slots.iter().flatten().map(|resident| resident.actor)
+    }
+
+    pub fn trace(&self, visit: &mut dyn FnMut(Object)) {
+        for resident in self.slots.iter().flatten() {
+            visit(resident.actor);
+            resident.timers.targets().for_each(&mut *visit);
+        }
+    }
+}

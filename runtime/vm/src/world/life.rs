@@ -1,0 +1,176 @@
+//! How an actor comes, goes and changes owners, with the events in Unreal's order.
+
+use glam::Vec3;
+use quern_bytecode::ClassFlags;
+use quern_text::{Ident, Name, known};
+use rustc_hash::FxHashSet;
+
+use crate::{FaultKind, Object, Outcome, Value, Vm};
+
+pub const FIRST_EVENTS: [&str; 3] = ["PreBeginPlay", "PostBeginPlay", "SetInitialState"];
+
+/// The chains that a real SDK's scripts follow: an actor's link, and the head in `WorldInfo`.
+const LISTS: [(&str, &str); 2] = [("NextPawn", "PawnList"), ("NextController", "ControllerList")];
+
+#[derive(Default)]
+pub struct Birth {
+    pub owner: Option<Object>,
+    pub instigator: Option<Object>,
+    pub template: Option<Object>,
+    pub tag: Option<Ident>,
+    pub location: Vec3,
+    pub rotation: [i32; 3],
+}
+
+impl Vm {
+    /// Spawns an actor at the origin. As in scripts, there is none if its class is abstract or
+    /// if it is destroyed before it has begun play.
+    pub fn spawn(&mut self, class: Object) -> Outcome<Option<Object>> {
+        spawn(self, class, &Birth::default())
+    }
+
+    /// Destroys an actor, and says whether it is gone. Those who refer to it can still read it.
+    pub fn destroy(&mut self, actor: Object) -> Outcome<bool> {
+        if self.is_destroyed(actor) || self.get_named(actor, "bPendingDelete")? {
+            return Ok(true);
+        }
+        if is_part_of_map(self, actor)? {
+            return Ok(false);
+        }
+        self.set_named(actor, "bPendingDelete", true)?;
+        if self.state_name(actor).is_some() {
+            self.send(actor, Name::new("EndState"), &[Value::Name(known::NONE.known())])?;
+        }
+        self.send(actor, Name::new("Destroyed"), &[])?;
+        set_owner(self, actor, None)?;
+        for child in self.get_named::<Vec<Option<Object>>>(actor, "Children")?.into_iter().flatten() {
+            self.set_named(child, "Owner", None::<Object>)?;
+        }
+        self.set_named(actor, "Children", Vec::<Option<Object>>::new())?;
+        unlink(self, actor)?;
+        self.set_named(actor, "bDeleteMe", true)?;
+        self.set_destroyed(actor);
+        self.world.actors.remove(actor);
+        Ok(true)
+    }
+}
+
+pub fn spawn(vm: &mut Vm, class: Object, birth: &Birth) -> Outcome<Option<Object>> {
+    let (level, declaration) = (vm.level()?, vm.declaration(class)?);
+    if !vm.extends(class, level.actor_class) {
+        return Err(vm.fault(FaultKind::Usage, format!("{} is no Actor", declaration.name)));
+    }
+    let defaults = vm.defaults(class)?;
+    let obstacle = if declaration.flags.contains(ClassFlags::ABSTRACT) {
+        Some("it is abstract")
+    } else {
+        is_part_of_map(vm, defaults)?.then_some("it has bStatic or bNoDelete")
+    };
+    if let Some(obstacle) = obstacle {
+        vm.warn(format!("{} cannot be spawned: {obstacle}", declaration.name));
+        return Ok(None);
+    }
+    let template = birth.template.filter(|&template| vm.is_a(template, class));
+    let actor = vm.create_with(class, None, None, template)?;
+    settle(vm, actor, birth)?;
+    for event in FIRST_EVENTS {
+        vm.send(actor, Name::new(event), &[])?;
+        if vm.is_destroyed(actor) {
+            return Ok(None);
+        }
+    }
+    Ok(Some(actor))
+}
+
+/// Makes a new object an actor of the world.
+pub fn settle(vm: &mut Vm, actor: Object, birth: &Birth) -> Outcome {
+    let (info, class) = (vm.world_info()?, vm.class_of(actor)?);
+    vm.world.actors.add(actor);
+    let tag = birth.tag.map_or_else(|| vm.name(class), Ok)?;
+    vm.set_named(actor, "Tag", tag)?;
+    vm.set_named(actor, "WorldInfo", Some(info))?;
+    vm.set_named(actor, "CreationTime", vm.world.seconds as f32)?;
+    vm.set_named(actor, "Location", birth.location)?;
+    vm.set_named(actor, "Rotation", birth.rotation)?;
+    vm.set_named(actor, "Instigator", birth.instigator)?;
+    if birth.template.is_some() {
+        // A template's place in the world is not inherited.
+        vm.set_named(actor, "Owner", None::<Object>)?;
+        vm.set_named(actor, "Children", Vec::<Option<Object>>::new())?;
+    }
+    for component in vm.get_named::<Vec<Option<Object>>>(actor, "Components")?.into_iter().flatten() {
+        vm.set_named(component, "Owner", Some(actor))?;
+    }
+    if let Some((link, head)) = list_of(vm, actor)? {
+        let first: Option<Object> = vm.get_named(info, head)?;
+        vm.set_named(actor, link, first)?;
+        vm.set_named(info, head, Some(actor))?;
+    }
+    set_owner(vm, actor, birth.owner)
+}
+
+pub fn set_owner(vm: &mut Vm, actor: Object, owner: Option<Object>) -> Outcome {
+    let old: Option<Object> = vm.get_named(actor, "Owner")?;
+    if old == owner || vm.is_destroyed(actor) {
+        return Ok(());
+    }
+    // Only an actor with children can be above its new owner, which spares a spawn the walk.
+    let is_owner = !vm.get_named::<Vec<Option<Object>>>(actor, "Children")?.is_empty();
+    if let Some(owner) = owner
+        && (owner == actor || (is_owner && chain_reaches(vm, owner, "Owner", actor)?))
+    {
+        let name = vm.name(actor)?;
+        vm.warn(format!("{name} cannot become its own owner"));
+        return Ok(());
+    }
+    let actor_class = vm.level()?.actor_class;
+    let children = vm.field(actor_class, "Children")?;
+    if let Some(old) = old {
+        vm.send(old, Name::new("LostChild"), &[Value::Object(actor)])?;
+        vm.remove_item(old, children, actor)?;
+    }
+    vm.set_named(actor, "Owner", owner)?;
+    if let Some(owner) = owner {
+        vm.add_item(owner, children, actor)?;
+        vm.send(owner, Name::new("GainedChild"), &[Value::Object(actor)])?;
+    }
+    Ok(())
+}
+
+/// Whether `wanted` is `start`, or is reached from it by following the variable `link`.
+pub fn chain_reaches(vm: &mut Vm, start: Object, link: &str, wanted: Object) -> Outcome<bool> {
+    Ok(start == wanted || predecessor(vm, start, link, wanted)?.is_some())
+}
+
+fn predecessor(vm: &mut Vm, start: Object, link: &str, wanted: Object) -> Outcome<Option<Object>> {
+    let (mut next, mut seen) = (Some(start), FxHashSet::default());
+    while let Some(current) = next.filter(|&current| seen.insert(current)) {
+        next = vm.get_named(current, link)?;
+        if next == Some(wanted) {
+            return Ok(Some(current));
+        }
+    }
+    Ok(None)
+}
+
+fn is_part_of_map(vm: &mut Vm, actor: Object) -> Outcome<bool> {
+    Ok(vm.get_named(actor, "bStatic")? || vm.get_named(actor, "bNoDelete")?)
+}
+
+fn list_of(vm: &mut Vm, actor: Object) -> Outcome<Option<(&'static str, &'static str)>> {
+    let info = vm.world_info()?;
+    let (class, info_class) = (vm.class_of(actor)?, vm.class_of(info)?);
+    let has = |&(link, head): &_| vm.field(info_class, head).is_ok() && vm.field(class, link).is_ok();
+    Ok(LISTS.into_iter().find(has))
+}
+
+fn unlink(vm: &mut Vm, actor: Object) -> Outcome {
+    let Some((link, head)) = list_of(vm, actor)? else { return Ok(()) };
+    let (info, next) = (vm.world_info()?, vm.get_named::<Option<Object>>(actor, link)?);
+    match vm.get_named::<Option<Object>>(info, head)? {
+        Some(first) if first == actor => vm.set_named(info, head, next),
+        Some(first) => predecessor(vm, first, link, actor)?
+            .map_or(Ok(()), |previous| vm.set_named(previous, link, next)),
+        None => Ok(()),
+    }
+}
