@@ -57,7 +57,9 @@ pub fn run(args: &Args) -> Outcome {
             Stage::Tokens => quern_driver::Stage::Tokens,
             Stage::Tree => quern_driver::Stage::Tree,
             Stage::Bytecode => quern_driver::Stage::Bytecode,
-            Stage::Functions => return functions::dump(session, &args.launch, args.item.as_deref()),
+            Stage::Functions => {
+                return functions::dump(session, &args.launch, args.item.as_deref());
+            }
             Stage::Manifest => return manifest(session, args.item.as_deref()),
         };
         let dump = session.compiler.dump(stage, args.item.as_deref()).map_err(Failure::new)?;

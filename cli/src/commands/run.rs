@@ -24,7 +24,9 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Outcome {
     Session::open(&args.project, Needs::Program, Options::default())?.run(|session| {
-        let Some(launch) = Launch::prepare(session, &args.launch)? else { return Ok(Status::ERRORS) };
+        let Some(launch) = Launch::prepare(session, &args.launch)? else {
+            return Ok(Status::ERRORS);
+        };
         let mut vm = launch.start(Box::new(Console));
         let status = launch.run(&mut vm);
         // The process is about to end, which frees the heap faster.

@@ -23,8 +23,12 @@ pub fn chain(path: &Path, encoding: &'static Encoding) -> (Vec<(PathBuf, String)
         files.push((next, text));
         match base {
             None => break None,
-            Some(Err(base)) => break Some(format!("`{shown}` is based on `{base}`, which is not there")),
-            Some(Ok(_)) if files.len() == MAX_CHAIN => break Some(format!("the bases of `{shown}` do not end")),
+            Some(Err(base)) => {
+                break Some(format!("`{shown}` is based on `{base}`, which is not there"));
+            }
+            Some(Ok(_)) if files.len() == MAX_CHAIN => {
+                break Some(format!("the bases of `{shown}` do not end"));
+            }
             Some(Ok(base)) => next = base,
         }
     };

@@ -18,7 +18,9 @@ impl Project {
         Settings::new(move |wanted| {
             let (folder, name) = match wanted {
                 SettingsFile::Config(name) => ("Config", format!("Default{name}.ini")),
-                SettingsFile::Localization(package) => ("Localization/INT", format!("{package}.int")),
+                SettingsFile::Localization(package) => {
+                    ("Localization/INT", format!("{package}.int"))
+                }
                 _ => return Vec::new(),
             };
             let beside = neighbours.iter().filter_map(|config| {
@@ -26,10 +28,12 @@ impl Project {
                 parts.try_fold(config.parent()?.to_owned(), |path, part| entry_named(&path, part))
             });
             let is_named = |path: Option<&Path>, name: &str| {
-                path.and_then(Path::file_name).is_some_and(|own: &OsStr| own.eq_ignore_ascii_case(name))
+                path.and_then(Path::file_name)
+                    .is_some_and(|own: &OsStr| own.eq_ignore_ascii_case(name))
             };
             let below = files.iter().filter(|path| {
-                is_named(Some(path), &name) && (folder != "Config" || is_named(path.parent(), folder))
+                is_named(Some(path), &name)
+                    && (folder != "Config" || is_named(path.parent(), folder))
             });
             read(beside.chain(below.cloned()), encoding)
         })
@@ -47,7 +51,9 @@ fn read(paths: impl Iterator<Item = PathBuf>, encoding: &'static Encoding) -> Ve
             if seen.contains(&canonical) {
                 continue;
             }
-            let is_garbled = |line: &str| line.contains(['\u{fffd}', '\0']) && !line.trim_start().starts_with(';');
+            let is_garbled = |line: &str| {
+                line.contains(['\u{fffd}', '\0']) && !line.trim_start().starts_with(';')
+            };
             if let Some(index) = text.lines().position(is_garbled) {
                 warn(&format!(
                     "`{}` is not {} at line {}: name its encoding with `--encoding`",

@@ -198,7 +198,9 @@ impl Search<'_> {
             found.contents[index].has_sources = true;
             found.packages.push(package);
             found.owners.push(index);
-            listing.folders.retain(|name| ["Config", "Localization"].iter().any(|data| name.eq_ignore_ascii_case(data)));
+            listing.folders.retain(|name| {
+                ["Config", "Localization"].iter().any(|data| name.eq_ignore_ascii_case(data))
+            });
             listing.links.clear();
         }
         for path in listing.files {

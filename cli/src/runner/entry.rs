@@ -13,8 +13,14 @@ use crate::status::{Failure, Outcome, Status};
 pub enum Entry {
     Commandlet(ClassRef),
     /// An actor in a world, with the class of that world's `GameInfo`.
-    Actor { class: ClassRef, game: ClassRef },
-    Call { class: ClassRef, function: FunctionDecl },
+    Actor {
+        class: ClassRef,
+        game: ClassRef,
+    },
+    Call {
+        class: ClassRef,
+        function: FunctionDecl,
+    },
 }
 
 /// How a run ended without a fault.
@@ -52,7 +58,9 @@ impl Classes<'_> {
 
     pub fn entry(&self, path: &str, game: Option<&str>) -> Outcome<Entry> {
         let class = self.find(path)?;
-        let Some(lineage) = self.complete_lineage(class) else { return Ok(Entry::Commandlet(class)) };
+        let Some(lineage) = self.complete_lineage(class) else {
+            return Ok(Entry::Commandlet(class));
+        };
         let is = |package, name| descends(self.source, class, package, name);
         refuse_abstract(&lineage[0])?;
         if is("Core", "Commandlet") {
@@ -66,7 +74,9 @@ impl Classes<'_> {
             _ if is("Engine", "GameInfo") => class,
             game => self.find(game.unwrap_or("Engine.GameInfo"))?,
         };
-        if self.complete_lineage(game).is_some() && !descends(self.source, game, "Engine", "GameInfo") {
+        if self.complete_lineage(game).is_some()
+            && !descends(self.source, game, "Engine", "GameInfo")
+        {
             return Err(Failure::new(format!("{game} is no GameInfo")));
         }
         Ok(Entry::Actor { class, game })
@@ -77,7 +87,9 @@ impl Classes<'_> {
             Failure::new(format!("`{path}` names no function")).help("write Package.Class.Function")
         })?;
         let class = self.find(class)?;
-        let Some(lineage) = self.complete_lineage(class) else { return Ok(Entry::Commandlet(class)) };
+        let Some(lineage) = self.complete_lineage(class) else {
+            return Ok(Entry::Commandlet(class));
+        };
         let found = lineage.iter().find_map(|class| class.function(None, Name::new(name)));
         let function = found.cloned().ok_or_else(|| {
             let known = lineage[0].functions.iter().map(|function| function.name.as_str());
@@ -97,12 +109,19 @@ impl Classes<'_> {
 
 impl Entry {
     /// `arguments` go to a commandlet's `Main`, or as options to a game's `InitGame`.
-    pub fn run(&self, vm: &mut Vm, arguments: &str, duration: Duration) -> quern_vm::Outcome<Ending> {
+    pub fn run(
+        &self,
+        vm: &mut Vm,
+        arguments: &str,
+        duration: Duration,
+    ) -> quern_vm::Outcome<Ending> {
         let mut ending = Ending { status: Status::SUCCESS, result: None };
         match self {
             Entry::Commandlet(class) => {
                 let commandlet = instantiate(vm, *class, "")?;
-                if let Value::Int(status) = vm.call(commandlet, "Main", &mut [arguments.to_owned().into()])? {
+                if let Value::Int(status) =
+                    vm.call(commandlet, "Main", &mut [arguments.to_owned().into()])?
+                {
                     ending.status = Status(status);
                 }
             }
@@ -120,7 +139,12 @@ impl Entry {
 }
 
 /// Calls a function on a new instance of its class, or if it is static, on the class.
-pub fn call(vm: &mut Vm, class: ClassRef, function: &FunctionDecl, options: &str) -> quern_vm::Outcome<Value> {
+pub fn call(
+    vm: &mut Vm,
+    class: ClassRef,
+    function: &FunctionDecl,
+    options: &str,
+) -> quern_vm::Outcome<Value> {
     let receiver = match function.flags.contains(FunctionFlags::STATIC) {
         true => vm.class(&class.to_string())?,
         false => instantiate(vm, class, options)?,

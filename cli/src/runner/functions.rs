@@ -31,7 +31,9 @@ pub fn dump(session: &Session, args: &LaunchArgs, item: Option<&str>) -> Outcome
         Loaded::new(session, &args.vm)?
     };
     let mut rows = Vec::new();
-    for class in loaded.own_classes().into_iter().filter_map(|class| loaded.program.class(class).ok()) {
+    for class in
+        loaded.own_classes().into_iter().filter_map(|class| loaded.program.class(class).ok())
+    {
         for (key, name) in bodies(&class) {
             if item.is_some_and(|item| !is_named(name, item)) {
                 continue;
@@ -40,7 +42,11 @@ pub fn dump(session: &Session, args: &LaunchArgs, item: Option<&str>) -> Outcome
             rows.push(match &ran {
                 Some(ran) => ran.get(&name).map_or(uncompiled, Row::of),
                 None => match loaded.program.body(class.name, key) {
-                    Ok(body) => Row { form: Form::Bytecode, size: Some(body.code.instructions.len()), ..uncompiled },
+                    Ok(body) => Row {
+                        form: Form::Bytecode,
+                        size: Some(body.code.instructions.len()),
+                        ..uncompiled
+                    },
                     Err(_) => uncompiled,
                 },
             });
@@ -55,7 +61,9 @@ pub fn dump(session: &Session, args: &LaunchArgs, item: Option<&str>) -> Outcome
 
 /// The script functions that a VM has compiled, all or those that `item` names.
 pub fn compiled(vm: &Vm, item: Option<&str>) -> String {
-    let is_listed = |info: &&FunctionInfo| item.map_or(info.form != Form::Uncompiled, |item| is_named(info.name, item));
+    let is_listed = |info: &&FunctionInfo| {
+        item.map_or(info.form != Form::Uncompiled, |item| is_named(info.name, item))
+    };
     let mut rows: Vec<Row> = vm.functions().iter().filter(is_listed).map(Row::of).collect();
     rows.sort_by_cached_key(|row| row.name.to_string().to_lowercase());
     table(&rows)
@@ -72,10 +80,14 @@ pub fn bodies(class: &ClassDecl) -> Vec<(BodyRef, FunctionRef)> {
     let mut bodies = Vec::new();
     for (state, functions) in [(None, &class.functions)].into_iter().chain(in_states) {
         for function in functions.iter().filter(|function| {
-            function.flags.contains(FunctionFlags::HAS_BODY) && !function.flags.contains(FunctionFlags::NATIVE)
+            function.flags.contains(FunctionFlags::HAS_BODY)
+                && !function.flags.contains(FunctionFlags::NATIVE)
         }) {
             let name = function.name;
-            bodies.push((BodyRef::Function { state, name }, FunctionRef { class: class.name, state, name }));
+            bodies.push((
+                BodyRef::Function { state, name },
+                FunctionRef { class: class.name, state, name },
+            ));
         }
     }
     for state in class.states.iter().filter(|state| !state.labels.is_empty()) {
@@ -98,7 +110,11 @@ fn table(rows: &[Row]) -> String {
         let form = format!("{form:?}").to_lowercase();
         let size = size.map_or("-".to_owned(), |size| size.to_string());
         let calls = calls.map_or("-".to_owned(), |calls| calls.to_string());
-        _ = writeln!(text, "{form:<10} {size:>6} {calls:>10}  {}", terminal::plain(&name.to_string()));
+        _ = writeln!(
+            text,
+            "{form:<10} {size:>6} {calls:>10}  {}",
+            terminal::plain(&name.to_string())
+        );
     }
     text
 }

@@ -108,6 +108,7 @@ fn missing_entry(loaded: &Loaded) -> Failure {
     let is_commandlet = |class: &ClassRef| descends(&*loaded.program, *class, "Core", "Commandlet");
     let commandlets = loaded.own_classes().into_iter().filter(is_commandlet).take(SUGGESTIONS);
     let flags: Vec<String> = commandlets.map(|class| format!("`--entry {class}`")).collect();
-    let failure = Failure::new("say what to run, with `--entry Pkg.Class` or `--call Pkg.Class.Function`");
+    let failure =
+        Failure::new("say what to run, with `--entry Pkg.Class` or `--call Pkg.Class.Function`");
     if flags.is_empty() { failure } else { failure.help(format!("try {}", flags.join(" or "))) }
 }

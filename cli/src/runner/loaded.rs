@@ -19,21 +19,28 @@ pub struct Loaded<'a> {
 impl<'a> Loaded<'a> {
     pub fn new(session: &'a Session, args: &VmArgs) -> Outcome<Loaded<'a>> {
         let (program, settings) = (Program::new(session)?, session.project.settings());
-        let machine = Machine { source: program.clone(), settings, args: args.clone(), time_limit: None };
+        let machine =
+            Machine { source: program.clone(), settings, args: args.clone(), time_limit: None };
         Ok(Loaded { session, program, machine })
     }
 
     /// The classes of PATH, without a built `Core` or `Engine` that came along.
     pub fn own_classes(&self) -> Vec<ClassRef> {
-        let is_stock = |class: &ClassRef| matches!(class.package.name, quern_text::known::CORE | quern_text::known::ENGINE);
-        let sources = self.session.compiler.classes().into_iter().filter(|class| !class.is_dependency);
+        let is_stock = |class: &ClassRef| {
+            matches!(class.package.name, quern_text::known::CORE | quern_text::known::ENGINE)
+        };
+        let sources =
+            self.session.compiler.classes().into_iter().filter(|class| !class.is_dependency);
         let built = self.program.built_classes.iter().copied().filter(|class| !is_stock(class));
         sources.map(|class| class.name).chain(built).collect()
     }
 
     /// Where the file that a line table names lies, if its source is at hand.
     pub fn path(&self, file: Ident) -> String {
-        self.program.source.file(file).map_or(file.to_string(), |(path, _)| path.display().to_string())
+        self.program
+            .source
+            .file(file)
+            .map_or(file.to_string(), |(path, _)| path.display().to_string())
     }
 
     /// Shows why code that was asked for did not compile, and says whether there was any.

@@ -22,12 +22,16 @@ fn spell(vm: &mut Vm, value: &Value, element: Option<Element>) -> String {
     match value {
         Value::Bool(true) => "True".to_owned(),
         Value::Bool(false) => "False".to_owned(),
-        Value::Byte(number) => enum_value(vm, element, *number).unwrap_or_else(|| number.to_string()),
+        Value::Byte(number) => {
+            enum_value(vm, element, *number).unwrap_or_else(|| number.to_string())
+        }
         Value::Int(number) => number.to_string(),
         Value::Float(number) => format!("{number:.4}"),
         Value::String(text) => format!("{text:?}"),
         Value::Name(name) => format!("'{name}'"),
-        Value::Object(object) => vm.name(*object).map_or("None".to_owned(), |name| name.to_string()),
+        Value::Object(object) => {
+            vm.name(*object).map_or("None".to_owned(), |name| name.to_string())
+        }
         Value::Delegate(object, function) => {
             format!("{}.{function}", spell(vm, &Value::Object(*object), None))
         }

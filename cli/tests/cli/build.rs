@@ -10,7 +10,10 @@ fn sandbox() -> Sandbox {
     Sandbox::new(&[
         ("Src/Zoo/Classes/Base.uc", BASE),
         ("Src/Zoo/Globals.uci", "`define Pairs 2\n"),
-        ("Src/Ark/Classes/Boat.uc", "class Boat extends Base;\nfunction int Load() { return Feed() * LEGS * `Pairs; }\n"),
+        (
+            "Src/Ark/Classes/Boat.uc",
+            "class Boat extends Base;\nfunction int Load() { return Feed() * LEGS * `Pairs; }\n",
+        ),
     ])
 }
 
@@ -22,7 +25,11 @@ fn rebuild(sandbox: &Sandbox, arguments: &str, expected: &str) {
     sandbox.quern(&format!("build {arguments} --out fresh -j 1")).exits(0);
     for entry in fs::read_dir(sandbox.path("fresh")).unwrap() {
         let name = entry.unwrap().file_name().into_string().unwrap();
-        assert!(!name.ends_with(".qpk") || sandbox.read(&format!("out/{name}")) == sandbox.read(&format!("fresh/{name}")), "{name}");
+        assert!(
+            !name.ends_with(".qpk")
+                || sandbox.read(&format!("out/{name}")) == sandbox.read(&format!("fresh/{name}")),
+            "{name}"
+        );
     }
 }
 
@@ -30,10 +37,17 @@ fn rebuild(sandbox: &Sandbox, arguments: &str, expected: &str) {
 fn only_what_could_differ_is_built_again() {
     let sandbox = sandbox();
     rebuild(&sandbox, "Src", "Built 2 packages");
-    assert_eq!(sandbox.quern("build Src --out out --stats").says("2 unchanged").stat("bodies_checked"), 0);
+    assert_eq!(
+        sandbox.quern("build Src --out out --stats").says("2 unchanged").stat("bodies_checked"),
+        0
+    );
     for (path, text, expected) in [
         ("Src/Zoo/Classes/Base.uc", BASE.to_owned(), "Built 0 packages"),
-        ("Src/Zoo/Classes/Base.uc", format!("// Animals.\n{}", BASE.replace("return 1", "return 2")), "1 unchanged"),
+        (
+            "Src/Zoo/Classes/Base.uc",
+            format!("// Animals.\n{}", BASE.replace("return 1", "return 2")),
+            "1 unchanged",
+        ),
         ("Src/Zoo/Classes/Base.uc", BASE.replace("= 4", "= 6"), "Built 2 packages"),
         ("Src/Zoo/Globals.uci", "`define Pairs 7\n".to_owned(), "Built 2 packages"),
         ("Src/Ark/Classes/Raft.uc", "class Raft extends Boat;".to_owned(), "1 unchanged"),
@@ -64,7 +78,10 @@ fn a_dependency_counts_by_its_interface() {
 fn an_include_from_a_later_package_counts() {
     let sandbox = sandbox();
     sandbox.write("quern.toml", "order = ['Zoo', 'Ark']");
-    sandbox.write("Src/Zoo/Classes/Pen.uc", "class Pen extends Object;\n`include(Ark\\Size.uci)\nfunction int Area() { return SIZE; }");
+    sandbox.write(
+        "Src/Zoo/Classes/Pen.uc",
+        "class Pen extends Object;\n`include(Ark\\Size.uci)\nfunction int Area() { return SIZE; }",
+    );
     for size in [1, 2] {
         sandbox.write("Src/Ark/Size.uci", format!("const SIZE = {size};"));
         rebuild(&sandbox, "Src", "Built 2 packages");
@@ -89,8 +106,13 @@ fn an_edit_that_keeps_the_time_and_size_is_seen() {
 #[test]
 fn a_skipped_package_keeps_its_warnings() {
     let sandbox = sandbox();
-    sandbox.write("Src/Ark/Classes/Raft.uc", "class Raft extends Object;\nfunction Drift() { local int Idle; }");
-    let [first, second] = [(); 2].map(|()| sandbox.quern("build --message-format json").exits(0).prints("unused-local").stdout);
+    sandbox.write(
+        "Src/Ark/Classes/Raft.uc",
+        "class Raft extends Object;\nfunction Drift() { local int Idle; }",
+    );
+    let [first, second] = [(); 2].map(|()| {
+        sandbox.quern("build --message-format json").exits(0).prints("unused-local").stdout
+    });
     assert_eq!(first, second);
     sandbox.quern("build --deny-warnings").exits(1);
 }
@@ -101,7 +123,8 @@ fn a_failed_build_changes_nothing_and_reports_every_package() {
     sandbox.quern("build").exits(0);
     let packages = || ["build/Zoo.qpk", "build/Ark.qpk"].map(|path| sandbox.read(path));
     let before = packages();
-    sandbox.write("Src/Zoo/Classes/Base.uc", BASE.replace("Feed() { return 1", "Eat() { return Nope"));
+    sandbox
+        .write("Src/Zoo/Classes/Base.uc", BASE.replace("Feed() { return 1", "Eat() { return Nope"));
     sandbox.quern("build").exits(1).says("Nope").says("Feed");
     sandbox.write("Src/Zoo/Classes/Base.uc", BASE.replace("Feed", "Eat"));
     sandbox.quern("build").exits(1).says("wrote nothing");
@@ -134,7 +157,10 @@ fn a_run_mixes_built_packages_with_dependencies() {
     sandbox.quern("check build").exits(2).says("can only be run");
 
     // Sources are newer than whatever was built from them.
-    sandbox.write("Src/Ark/Classes/Boat.uc", "class Boat extends Base;\nfunction int Load() { return 99; }");
+    sandbox.write(
+        "Src/Ark/Classes/Boat.uc",
+        "class Boat extends Base;\nfunction int Load() { return 99; }",
+    );
     sandbox.quern("run --call Ark.Boat.Load").exits(0).prints("99");
 }
 
@@ -143,7 +169,9 @@ fn a_damaged_or_newer_package_is_refused_by_name() {
     let sandbox = sandbox();
     sandbox.quern("build").exits(0);
     let whole = sandbox.read("build/Ark.qpk");
-    for (index, expected) in [(0, "not a quern package"), (5, "format version"), (whole.len() - 1, "damaged")] {
+    for (index, expected) in
+        [(0, "not a quern package"), (5, "format version"), (whole.len() - 1, "damaged")]
+    {
         let mut bytes = whole.clone();
         bytes[index] ^= 1;
         sandbox.write("build/Ark.qpk", bytes);

@@ -38,7 +38,10 @@ fn each(folder: &str, test: impl Fn(&Case) -> Vec<String> + Sync) {
         let faults = test(&Case::load(path));
         (!faults.is_empty()).then(|| format!("{folder}/{name}: {}", faults.join("\n    ")))
     };
-    let failures: Vec<_> = files_in(&format!("testdata/cases/{folder}"), "case").par_iter().filter_map(|path| failure(path)).collect();
+    let failures: Vec<_> = files_in(&format!("testdata/cases/{folder}"), "case")
+        .par_iter()
+        .filter_map(|path| failure(path))
+        .collect();
     assert!(failures.is_empty(), "{} cases fail:\n{}", failures.len(), failures.join("\n"));
 }
 
@@ -59,8 +62,19 @@ pub struct Case {
 impl Case {
     pub fn load(path: &Path) -> Case {
         let (arguments, sources, marks, stdout, stderr_has, exit) = Default::default();
-        let mut case = Case { sandbox: Sandbox::new(&[]), arguments, sources, marks, stdout, stderr_has, exit };
-        let text = format!("\n{}", fs::read_to_string(path).unwrap().replace("\r\n", "\n").trim_end_matches('\n'));
+        let mut case = Case {
+            sandbox: Sandbox::new(&[]),
+            arguments,
+            sources,
+            marks,
+            stdout,
+            stderr_has,
+            exit,
+        };
+        let text = format!(
+            "\n{}",
+            fs::read_to_string(path).unwrap().replace("\r\n", "\n").trim_end_matches('\n')
+        );
         for section in text.split("\n--- ").skip(1) {
             let mut lines = section.split('\n').map(str::to_owned);
             let words = shlex::split(&lines.next().unwrap()).unwrap();
@@ -89,7 +103,11 @@ impl Case {
         let newline = if has("crlf") { "\r\n" } else { "\n" };
         let text = lines.join(newline) + if has("noeol") { "" } else { newline };
         let marked = format!("\u{feff}{text}");
-        let bytes: Vec<u8> = match options.iter().map(String::as_str).find(|option| !["crlf", "noeol"].contains(option)) {
+        let bytes: Vec<u8> = match options
+            .iter()
+            .map(String::as_str)
+            .find(|option| !["crlf", "noeol"].contains(option))
+        {
             None | Some("utf-8") => text.into_bytes(),
             Some("utf-8-sig") => marked.into_bytes(),
             Some("utf-16") => marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
@@ -104,7 +122,13 @@ impl Case {
     }
 
     fn quern(&self, first: &[&str]) -> Output {
-        self.sandbox.run(&first.iter().copied().chain(self.arguments.iter().map(String::as_str)).collect::<Vec<_>>())
+        self.sandbox.run(
+            &first
+                .iter()
+                .copied()
+                .chain(self.arguments.iter().map(String::as_str))
+                .collect::<Vec<_>>(),
+        )
     }
 
     fn check(&self) -> Vec<String> {
@@ -113,13 +137,24 @@ impl Case {
         let mut faults = Vec::new();
         for found in output.json_lines() {
             let text = |key: &str| found[key].as_str().unwrap();
-            let mark = (text("severity").to_owned(), file_name(text("file")), found["line"].as_u64().unwrap());
+            let mark = (
+                text("severity").to_owned(),
+                file_name(text("file")),
+                found["line"].as_u64().unwrap(),
+            );
             missing.remove(&mark);
             if mark.0 == "error" && !self.marks.contains(&mark) {
-                faults.push(format!("unexpected error at {}:{}: {}", mark.1, mark.2, text("message")));
+                faults.push(format!(
+                    "unexpected error at {}:{}: {}",
+                    mark.1,
+                    mark.2,
+                    text("message")
+                ));
             }
         }
-        faults.extend(missing.iter().map(|(severity, file, line)| format!("no {severity} at {file}:{line}")));
+        faults.extend(
+            missing.iter().map(|(severity, file, line)| format!("no {severity} at {file}:{line}")),
+        );
         self.judge(&output, faults)
     }
 
@@ -127,8 +162,10 @@ impl Case {
         let output = self.quern(&[&["run", path], flags, &["--entry"]].concat());
         let printed: Vec<_> = output.stdout.lines().collect();
         let differs = (0..printed.len().max(self.stdout.len())).filter_map(|index| {
-            let (expected, got) = (self.stdout.get(index).map(String::as_str), printed.get(index).copied());
-            (expected != got).then(|| format!("line {}: expected {expected:?}, got {got:?}", index + 1))
+            let (expected, got) =
+                (self.stdout.get(index).map(String::as_str), printed.get(index).copied());
+            (expected != got)
+                .then(|| format!("line {}: expected {expected:?}, got {got:?}", index + 1))
         });
         self.judge(&output, differs.take(3).collect())
     }
@@ -147,9 +184,13 @@ impl Case {
     fn judge(&self, output: &Output, mut faults: Vec<String>) -> Vec<String> {
         let status = self.exit.unwrap_or(self.marks.iter().any(|mark| mark.0 == "error").into());
         if output.status != status {
-            faults.push(format!("expected exit {status}, got {}: {}", output.status, output.stderr));
+            faults
+                .push(format!("expected exit {status}, got {}: {}", output.status, output.stderr));
         }
-        let lacking = self.stderr_has.iter().filter(|text| !output.stderr.to_lowercase().contains(&text.to_lowercase()));
+        let lacking = self
+            .stderr_has
+            .iter()
+            .filter(|text| !output.stderr.to_lowercase().contains(&text.to_lowercase()));
         faults.extend(lacking.map(|text| format!("stderr lacks {text:?}")));
         faults
     }

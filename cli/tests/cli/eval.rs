@@ -19,14 +19,21 @@ fn eval_prints_values_of_every_kind() {
         ("function int Twice(int N) { return 2 * N; } Twice(21)", "42"),
         ("`log(\"no value\")", "ScriptLog: no value"),
     ] {
-        assert_eq!(Sandbox::new(&[]).run(&["eval", code]).exits(0).stdout, format!("{value}\n"), "{code}");
+        assert_eq!(
+            Sandbox::new(&[]).run(&["eval", code]).exits(0).stdout,
+            format!("{value}\n"),
+            "{code}"
+        );
     }
 }
 
 #[test]
 fn eval_sees_a_project_and_has_the_usual_statuses() {
     let sandbox = Sandbox::new(&[
-        ("Demo/Classes/Mill.uc", "class Mill extends Object config(Mill); var config int Sacks; static function Broken() { Nowhere(); }"),
+        (
+            "Demo/Classes/Mill.uc",
+            "class Mill extends Object config(Mill); var config int Sacks; static function Broken() { Nowhere(); }",
+        ),
         ("Config/DefaultMill.ini", "[Demo.Mill]\nSacks=12"),
     ]);
     sandbox.quern("eval class'Mill'.default.Sacks .").exits(0).prints("12\n");
@@ -67,6 +74,12 @@ fn the_world_ticks_on_request() {
 
 #[test]
 fn functions_show_their_bytecode_and_form() {
-    let output = repl("function int Twice(int N) { return N + N; }\nTwice(1)\n:bytecode Twice\n:functions Twice\n:bytecode Actor.SetInitialState\n:bytecode Absent\n");
-    output.prints("return N + N;").prints("bytecode").prints("GotoState").says("no script function `Absent`");
+    let output = repl(
+        "function int Twice(int N) { return N + N; }\nTwice(1)\n:bytecode Twice\n:functions Twice\n:bytecode Actor.SetInitialState\n:bytecode Absent\n",
+    );
+    output
+        .prints("return N + N;")
+        .prints("bytecode")
+        .prints("GotoState")
+        .says("no script function `Absent`");
 }

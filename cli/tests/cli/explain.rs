@@ -10,18 +10,22 @@ fn every_example_gives_its_code_and_no_other() {
     let fault = |code: &Code| {
         let sandbox = Sandbox::new(&[]);
         let text = sandbox.run(&["explain", code.slug()]).exits(0).stdout;
-        let Some(example) = text.split("```").nth(1).and_then(|block| block.strip_prefix("unrealscript\n")) else {
+        let Some(example) =
+            text.split("```").nth(1).and_then(|block| block.strip_prefix("unrealscript\n"))
+        else {
             return Some(format!("{}: no example", code.slug()));
         };
         // A comment such as `// Vault.uc` starts another file.
         for file in format!("Example.uc\n{example}").split("\n// ") {
             let (name, text) = file.split_once('\n').unwrap();
             let text = text.replace("<00>", "\0").replace("<E9>", "é");
-            sandbox.write(&format!("Demo/Classes/{name}"), encoding_rs::WINDOWS_1252.encode(&text).0);
+            sandbox
+                .write(&format!("Demo/Classes/{name}"), encoding_rs::WINDOWS_1252.encode(&text).0);
         }
         let found = sandbox.quern("check --message-format json").json_lines();
         let is_exact = !found.is_empty() && found.iter().all(|found| found["code"] == code.slug());
-        let found: Vec<_> = found.iter().map(|found| format!("{} {}", found["code"], found["message"])).collect();
+        let found: Vec<_> =
+            found.iter().map(|found| format!("{} {}", found["code"], found["message"])).collect();
         (!is_exact).then(|| format!("{}: {found:?}", code.slug()))
     };
     let faults: Vec<_> = Code::ALL.par_iter().filter_map(fault).collect();

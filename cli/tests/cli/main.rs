@@ -6,6 +6,7 @@ mod diagnostics;
 mod dump;
 mod eval;
 mod explain;
+mod natives;
 mod profile;
 mod projects;
 mod run;

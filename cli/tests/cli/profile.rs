@@ -30,7 +30,12 @@ fn profile(flags: &str, status: i32) -> Value {
     serde_json::from_slice(&sandbox.read("out.json")).unwrap()
 }
 
-fn find<'a>(profile: &'a Value, list: &str, key: &str, wanted: impl Into<Value>) -> Option<&'a Value> {
+fn find<'a>(
+    profile: &'a Value,
+    list: &str,
+    key: &str,
+    wanted: impl Into<Value>,
+) -> Option<&'a Value> {
     let wanted = wanted.into();
     profile[list].as_array().unwrap().iter().find(|item| item[key] == wanted)
 }
@@ -39,7 +44,8 @@ fn find<'a>(profile: &'a Value, list: &str, key: &str, wanted: impl Into<Value>)
 fn counts_are_exact_and_times_add_up() {
     let profile = profile("", 0);
     assert_eq!(find(&profile, "lines", "line", 9).unwrap()["count"], 1000);
-    let [fib, main] = ["Fib", "Main"].map(|name| find(&profile, "functions", "name", format!("Demo.Main.{name}")).unwrap());
+    let [fib, main] = ["Fib", "Main"]
+        .map(|name| find(&profile, "functions", "name", format!("Demo.Main.{name}")).unwrap());
     assert_eq!(fib["calls"], 177);
     assert_eq!(fib["self_seconds"], fib["total_seconds"]);
     assert_eq!(main["total_seconds"], profile["seconds"]);
@@ -64,7 +70,11 @@ fn the_terminal_and_the_page_show_the_source_as_text() {
     let output = sandbox.quern("profile --entry Demo.Main --html out.html").exits(0);
     output.prints("177  Demo.Main.Fib").prints("1000      9 |         Sum += I;");
     let page = String::from_utf8(sandbox.read("out.html")).unwrap();
-    assert!(page.contains("<svg") && page.contains("&lt;script&gt;alert(1)") && !page.contains("<script>alert"));
+    assert!(
+        page.contains("<svg")
+            && page.contains("&lt;script&gt;alert(1)")
+            && !page.contains("<script>alert")
+    );
 }
 
 #[test]
@@ -78,7 +88,12 @@ fn built_packages_have_costs_without_source() {
 fn functions_are_listed_in_their_form() {
     let form = |flags: &str| {
         let output = sandbox().quern(&format!("dump functions {flags}")).exits(0);
-        output.stdout.lines().skip(1).map(|line| line.split(' ').next().unwrap().to_owned()).collect::<Vec<_>>()
+        output
+            .stdout
+            .lines()
+            .skip(1)
+            .map(|line| line.split(' ').next().unwrap().to_owned())
+            .collect::<Vec<_>>()
     };
     assert_eq!(form(""), ["bytecode"; 3]);
     assert_eq!(form("--item Main.Never --entry Demo.Main"), ["uncompiled"]);

@@ -2,8 +2,10 @@
 
 use crate::support::{Output, Sandbox};
 
-const BASE: (&str, &str) = ("Zoo/Classes/Base.uc", "class Base extends Object;\nfunction Feed() {}");
-const DERIVED: (&str, &str) = ("Ark/Classes/Derived.uc", "class Derived extends Base;\nfunction Sail() { Feed(); }");
+const BASE: (&str, &str) =
+    ("Zoo/Classes/Base.uc", "class Base extends Object;\nfunction Feed() {}");
+const DERIVED: (&str, &str) =
+    ("Ark/Classes/Derived.uc", "class Derived extends Base;\nfunction Sail() { Feed(); }");
 const BROKEN: &str = "class Broken extends Object;\nfunction Run() { Nothing(); }";
 
 /// Two packages that compile only with Zoo first, and whose sources do not show it: a macro pastes
@@ -11,7 +13,10 @@ const BROKEN: &str = "class Broken extends Object;\nfunction Run() { Nothing(); 
 fn hidden_need(root: &str) -> Sandbox {
     let sandbox = Sandbox::new(&[]);
     sandbox.write(&format!("{root}{}", BASE.0), BASE.1);
-    sandbox.write(&format!("{root}{}", DERIVED.0), "`define Tail se\nclass Derived extends Ba`{Tail};");
+    sandbox.write(
+        &format!("{root}{}", DERIVED.0),
+        "`define Tail se\nclass Derived extends Ba`{Tail};",
+    );
     sandbox
 }
 
@@ -33,8 +38,17 @@ fn packages_are_found_at_any_depth_and_in_any_case() {
 #[cfg(unix)]
 #[test]
 fn links_are_followed_once() {
-    let sandbox = Sandbox::new(&[("elsewhere/repo/Classes/Base.uc", BASE.1), ("Src/Ark/Classes/Derived.uc", DERIVED.1)]);
-    for (target, link) in [("../elsewhere/repo", "Src/Zoo"), (".", "Src/loop"), ("..", "Src/up"), ("Ark", "Src/Alias"), ("self", "Src/self")] {
+    let sandbox = Sandbox::new(&[
+        ("elsewhere/repo/Classes/Base.uc", BASE.1),
+        ("Src/Ark/Classes/Derived.uc", DERIVED.1),
+    ]);
+    for (target, link) in [
+        ("../elsewhere/repo", "Src/Zoo"),
+        (".", "Src/loop"),
+        ("..", "Src/up"),
+        ("Ark", "Src/Alias"),
+        ("self", "Src/self"),
+    ] {
         std::os::unix::fs::symlink(target, sandbox.path(link)).unwrap();
     }
     sandbox.quern("dump manifest Src").exits(0).prints("Base Zoo").prints("Derived Ark");
@@ -47,12 +61,19 @@ fn order_is_inferred_from_superclasses_types_and_macros() {
         (BASE, DERIVED.1),
         (BASE, "class Derived extends Object;\nvar array<Base> Pairs;"),
         (BASE, "class Derived extends Object;\nfunction Object Kind() { return class'Base'; }"),
-        (("Zoo/Classes/Base.uc", "class Base extends Object;\nenum EDiet { D_Hay };"), "class Derived extends Object;\nfunction int Diet() { return D_Hay; }"),
-        (("Zoo/Globals.uci", "`define Count 2"), "class Derived extends Object;\nconst COUNT = `Count;"),
+        (
+            ("Zoo/Classes/Base.uc", "class Base extends Object;\nenum EDiet { D_Hay };"),
+            "class Derived extends Object;\nfunction int Diet() { return D_Hay; }",
+        ),
+        (
+            ("Zoo/Globals.uci", "`define Count 2"),
+            "class Derived extends Object;\nconst COUNT = `Count;",
+        ),
     ] {
         // This variable makes Zoo seem to need Ark.
         let decoy = ("Zoo/Classes/Decoy.uc", "class Decoy extends Object;\nvar int Derived;");
-        let decoy = if ark.contains("D_Hay") { (decoy.0, "class Decoy extends Object;") } else { decoy };
+        let decoy =
+            if ark.contains("D_Hay") { (decoy.0, "class Decoy extends Object;") } else { decoy };
         Sandbox::new(&[zoo, decoy, (DERIVED.0, ark)]).quern("check").exits(0);
     }
 }
@@ -61,11 +82,20 @@ fn order_is_inferred_from_superclasses_types_and_macros() {
 fn order_follows_the_chain_of_ini_files() {
     let sandbox = hidden_need("Development/Src/");
     sandbox.quern("check").exits(1);
-    sandbox.write("Engine/Config/BaseEngine.ini", "[UnrealEd.EditorEngine]\r\nEditPackages=Core\r\nEditPackages=Ark\r\nEditPackages=Zoo\r\n");
+    sandbox.write(
+        "Engine/Config/BaseEngine.ini",
+        "[UnrealEd.EditorEngine]\r\nEditPackages=Core\r\nEditPackages=Ark\r\nEditPackages=Zoo\r\n",
+    );
     let edits = "\u{feff}[Configuration]\nBasedOn=..\\engine\\config\\baseengine.ini\n[UnrealEd.EditorEngine]\n\
                  +ModEditPackages=Ark\n-EditPackages=Ark\n+EditPackages=Absent\n";
-    sandbox.write("Game/Config/DefaultEngine.ini", edits.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
-    sandbox.write("Game/Config/GameEngine.ini", "[UnrealEd.EditorEngine]\nEditPackages=Ark\nEditPackages=Zoo\n");
+    sandbox.write(
+        "Game/Config/DefaultEngine.ini",
+        edits.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>(),
+    );
+    sandbox.write(
+        "Game/Config/GameEngine.ini",
+        "[UnrealEd.EditorEngine]\nEditPackages=Ark\nEditPackages=Zoo\n",
+    );
     for paths in [".", "Development/Src", "Development/Src/Ark Development/Src/Zoo"] {
         sandbox.quern(&format!("check {paths}")).exits(0);
     }
@@ -74,7 +104,10 @@ fn order_follows_the_chain_of_ini_files() {
 #[test]
 fn quern_toml_overrules_the_ini_files() {
     let sandbox = hidden_need("");
-    sandbox.write("Config/DefaultEngine.ini", "[UnrealEd.EditorEngine]\nEditPackages=Ark\nEditPackages=Zoo\n");
+    sandbox.write(
+        "Config/DefaultEngine.ini",
+        "[UnrealEd.EditorEngine]\nEditPackages=Ark\nEditPackages=Zoo\n",
+    );
     sandbox.quern("check").exits(1);
     sandbox.write("quern.toml", "\u{feff}order = ['zoo', 'Ark']\r\n");
     sandbox.quern("check").exits(0);
@@ -85,14 +118,18 @@ fn a_dependency_is_read_as_needed_and_not_checked() {
     let sandbox = Sandbox::new(&[BASE, DERIVED, ("Zoo/Classes/Broken.uc", BROKEN)]);
     sandbox.quern("check").exits(1);
     for arguments in ["Ark -s Zoo", ". -s Zoo", "Ark -s ."] {
-        let output = sandbox.quern(&format!("check {arguments} --stats")).exits(0).says("1 class in 1 package");
+        let output = sandbox
+            .quern(&format!("check {arguments} --stats"))
+            .exits(0)
+            .says("1 class in 1 package");
         assert_eq!(output.stat("bodies_parsed"), 1);
     }
 }
 
 #[test]
 fn a_working_copy_replaces_the_installed_one() {
-    let sandbox = Sandbox::new(&[BASE, ("sdk/Zoo/Classes/Base.uc", "class Base extends Object;"), DERIVED]);
+    let sandbox =
+        Sandbox::new(&[BASE, ("sdk/Zoo/Classes/Base.uc", "class Base extends Object;"), DERIVED]);
     sandbox.quern("check Zoo Ark -s sdk").exits(0);
     sandbox.quern("check").exits(2).says("two packages are named Zoo").says("rename or remove one");
 }
@@ -102,11 +139,18 @@ fn quern_toml_holds_the_flags_for_every_folder_below_it() {
     let sandbox = Sandbox::new(&[
         ("sdk/Zoo/Classes/Base.uc", BASE.1),
         ("mod/Old/Classes/Broken.uc", BROKEN),
-        ("mod/Src/Ark/Classes/Derived.uc", "class Derived extends `Parent;\n`if(`isdefined(Off)) broken `endif"),
+        (
+            "mod/Src/Ark/Classes/Derived.uc",
+            "class Derived extends `Parent;\n`if(`isdefined(Off)) broken `endif",
+        ),
         ("mod/Src/Raft/Classes/Log.uc", "class Log extends Derived;"),
-        ("mod/quern.toml", "paths = ['Src']\nsources = ['..\\sdk']\nout = 'bin'\n[defines]\nParent = 'Base'\nOff = false\n"),
+        (
+            "mod/quern.toml",
+            "paths = ['Src']\nsources = ['..\\sdk']\nout = 'bin'\n[defines]\nParent = 'Base'\nOff = false\n",
+        ),
     ]);
-    let from_inside = |args: &[&str]| Output::of(sandbox.command(args).current_dir(sandbox.path("mod/Src/Ark")));
+    let from_inside =
+        |args: &[&str]| Output::of(sandbox.command(args).current_dir(sandbox.path("mod/Src/Ark")));
     from_inside(&["build"]).exits(0).says("2 packages");
     assert!(sandbox.path("mod/bin/Raft.qpk").exists() && !sandbox.path("mod/bin/Zoo.qpk").exists());
     from_inside(&["check", "-D", "parent=Nothing"]).exits(1);
@@ -148,7 +192,9 @@ fn a_path_without_packages_names_the_cure() {
 fn a_mod_without_its_sdk_gets_one_error() {
     let sandbox = Sandbox::new(&[]);
     for index in 0..20 {
-        let text = format!("class Gun{index} extends UTWeapon;\nvar SoundCue Bang;\nfunction Fire() {{ PlaySound(Bang); }}");
+        let text = format!(
+            "class Gun{index} extends UTWeapon;\nvar SoundCue Bang;\nfunction Fire() {{ PlaySound(Bang); }}"
+        );
         sandbox.write(&format!("Guns/Classes/Gun{index}.uc"), text);
     }
     let found = sandbox.quern("check --message-format json").exits(1).json_lines();
@@ -158,7 +204,8 @@ fn a_mod_without_its_sdk_gets_one_error() {
 
 #[test]
 fn a_member_under_an_undefined_switch_names_the_switch() {
-    let base = "class Base extends Object;\n`if(`isdefined(WITH_FEEDING))\nfunction Feed() {}\n`endif";
+    let base =
+        "class Base extends Object;\n`if(`isdefined(WITH_FEEDING))\nfunction Feed() {}\n`endif";
     let sandbox = Sandbox::new(&[(BASE.0, base), DERIVED]);
     sandbox.quern("check Ark -s Zoo").exits(1).says("Base.uc:3").says("-D WITH_FEEDING");
     sandbox.quern("check Ark -s Zoo -D WITH_FEEDING").exits(0);

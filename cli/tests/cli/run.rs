@@ -5,7 +5,9 @@ use std::fmt::Write as _;
 use crate::support::{Sandbox, repository};
 
 fn commandlet(body: &str) -> Sandbox {
-    let text = format!("class Main extends Commandlet;\nevent int Main(string Params)\n{{\n{body}\nreturn 0;\n}}\n");
+    let text = format!(
+        "class Main extends Commandlet;\nevent int Main(string Params)\n{{\n{body}\nreturn 0;\n}}\n"
+    );
     Sandbox::new(&[("Demo/Classes/Main.uc", &text)])
 }
 
@@ -19,7 +21,9 @@ fn the_example_game_plays_to_its_end() {
 
 #[test]
 fn main_gets_the_arguments() {
-    commandlet("`log(Params);").quern("run --entry Demo.Main -- two -words").prints("ScriptLog: two -words\n");
+    commandlet("`log(Params);")
+        .quern("run --entry Demo.Main -- two -words")
+        .prints("ScriptLog: two -words\n");
 }
 
 #[test]
@@ -35,7 +39,10 @@ fn call_prints_the_result_last() {
          function array<vector> Corners() { local array<vector> All; All.Add(1); return All; }
          function Weigh(int Pounds);",
     )]);
-    assert_eq!(sandbox.quern("run --call Demo.Mill.Count").exits(0).stdout, "ScriptLog: counting\n3\n");
+    assert_eq!(
+        sandbox.quern("run --call Demo.Mill.Count").exits(0).stdout,
+        "ScriptLog: counting\n3\n"
+    );
     assert_eq!(sandbox.quern("run --call mill.grind").stdout, "GRIND_Fine\n");
     assert_eq!(sandbox.quern("run --call Mill.Corners").stdout, "((X=0.0000,Y=0.0000,Z=0.0000))\n");
     sandbox.quern("run --call Demo.Mill.Weigh").exits(2).says("needs arguments");
@@ -63,31 +70,48 @@ fn a_broken_function_is_reported_when_called_or_under_eager() {
          event int Main(string Params) { `log(\"start\"); if (Params != \"\") Broken(); return 0; }",
     )]);
     sandbox.quern("run --entry Demo.Main").exits(0);
-    sandbox.quern("run --entry Demo.Main -- go").exits(1).prints("start").says("Nowhere").says("Main.uc:2");
+    sandbox
+        .quern("run --entry Demo.Main -- go")
+        .exits(1)
+        .prints("start")
+        .says("Nowhere")
+        .says("Main.uc:2");
     assert_eq!(sandbox.quern("run --entry Demo.Main --eager").exits(1).stdout, "");
 }
 
 #[test]
 fn only_the_functions_that_run_are_parsed() {
-    let mut text = "class Main extends Commandlet;\nevent int Main(string Params) { return F7() - 7; }\n".to_owned();
+    let mut text =
+        "class Main extends Commandlet;\nevent int Main(string Params) { return F7() - 7; }\n"
+            .to_owned();
     (0..500).for_each(|n| writeln!(text, "function int F{n}() {{ return {n}; }}").unwrap());
-    let output = Sandbox::new(&[("Demo/Classes/Main.uc", &text)]).quern("run --entry Demo.Main --stats");
+    let output =
+        Sandbox::new(&[("Demo/Classes/Main.uc", &text)]).quern("run --entry Demo.Main --stats");
     assert_eq!(output.exits(0).stat("bodies_parsed"), 2);
 }
 
 #[test]
 fn the_seed_fixes_the_random_numbers() {
     let sandbox = commandlet("`log(Rand(MaxInt) @ FRand() @ VRand() @ RotRand(true));");
-    let drawn = |seed| sandbox.quern(&format!("run --entry Demo.Main --seed {seed}")).exits(0).stdout;
+    let drawn =
+        |seed| sandbox.quern(&format!("run --entry Demo.Main --seed {seed}")).exits(0).stdout;
     assert_eq!(drawn(7), drawn(7));
     assert_ne!(drawn(7), drawn(8));
 }
 
 #[test]
 fn repeated_warnings_are_folded() {
-    let sandbox = commandlet("local Object Lost; local int I;\nfor (I = 0; I < 1000; I++) `log(Lost.Name, I < 0 || Lost.Name != '');");
-    let output = sandbox.quern("run --entry Demo.Main").exits(0).says("Main.uc:5: warning: Accessed None 'Lost'");
-    assert_eq!(output.says("at Demo.Main.Main").says("1000 times in all").stderr.lines().count(), 3);
+    let sandbox = commandlet(
+        "local Object Lost; local int I;\nfor (I = 0; I < 1000; I++) `log(Lost.Name, I < 0 || Lost.Name != '');",
+    );
+    let output = sandbox
+        .quern("run --entry Demo.Main")
+        .exits(0)
+        .says("Main.uc:5: warning: Accessed None 'Lost'");
+    assert_eq!(
+        output.says("at Demo.Main.Main").says("1000 times in all").stderr.lines().count(),
+        3
+    );
 }
 
 #[test]
@@ -111,7 +135,11 @@ fn endless_growth_meets_a_limit_and_a_short_trace() {
         "local array<int> A; while (true) A.Add(1000);",
         "local WorldInfo W; W = class'WorldInfo'.static.GetWorldInfo(); while (true) W.Spawn(class'TeamInfo');",
     ] {
-        commandlet(growth).quern("run --entry Demo.Main --memory-limit 8").exits(3).says("memory").says("Main.uc:4");
+        commandlet(growth)
+            .quern("run --entry Demo.Main --memory-limit 8")
+            .exits(3)
+            .says("memory")
+            .says("Main.uc:4");
     }
     let output = commandlet("Main(Params);").quern("run --entry Demo.Main --recursion-limit 100");
     assert!(output.exits(3).says(" more\n").stderr.lines().count() < 30);
@@ -128,14 +156,23 @@ fn actors_that_spawn_without_end_meet_the_recursion_limit() {
 fn a_mod_edits_the_settings_of_its_sdk_and_no_file_is_written() {
     let ini = "[Base.Farm]\n+Crops=oats\n";
     let sandbox = Sandbox::new(&[
-        ("Sdk/Development/Src/Base/Classes/Farm.uc", "class Farm extends Object config(Farm); var config array<string> Crops; var localized string Motto;"),
+        (
+            "Sdk/Development/Src/Base/Classes/Farm.uc",
+            "class Farm extends Object config(Farm); var config array<string> Crops; var localized string Motto;",
+        ),
         ("Sdk/Game/Config/DefaultFarm.ini", "[Base.Farm]\nCrops=rye\n"),
         ("Sdk/Game/Localization/INT/Base.int", "[Farm]\nMotto=early\n"),
         ("Mod/Config/DefaultFarm.ini", ini),
-        ("Mod/Classes/Main.uc", "class Main extends Farm; function string Show() { Crops.AddItem(Motto); SaveConfig(); return default.Crops[0] @ default.Crops[1] @ default.Crops[2]; }"),
+        (
+            "Mod/Classes/Main.uc",
+            "class Main extends Farm; function string Show() { Crops.AddItem(Motto); SaveConfig(); return default.Crops[0] @ default.Crops[1] @ default.Crops[2]; }",
+        ),
     ]);
     for sdk in ["Sdk", "Sdk/Development/Src"] {
-        assert_eq!(sandbox.quern(&format!("run Mod -s {sdk} --call Mod.Main.Show")).stdout, "rye oats early\n");
+        assert_eq!(
+            sandbox.quern(&format!("run Mod -s {sdk} --call Mod.Main.Show")).stdout,
+            "rye oats early\n"
+        );
     }
     assert_eq!(sandbox.read("Mod/Config/DefaultFarm.ini"), ini.as_bytes());
 }
@@ -144,7 +181,13 @@ fn a_mod_edits_the_settings_of_its_sdk_and_no_file_is_written() {
 fn trouble_with_an_ini_file_is_named() {
     let farm = "class Farm extends Object config(Farm); var config string Crop; function string Show() { return Crop; }";
     let sandbox = Sandbox::new(&[("Demo/Classes/Farm.uc", farm)]);
-    sandbox.write("Config/DefaultFarm.ini", b"[Configuration]\nBasedOn=Gone.ini\n[Demo.Farm]\nCrop=bl\xe9\n");
-    sandbox.quern("run --call Demo.Farm.Show").says("based on `Gone.ini`").says("not UTF-8 at line 4");
+    sandbox.write(
+        "Config/DefaultFarm.ini",
+        b"[Configuration]\nBasedOn=Gone.ini\n[Demo.Farm]\nCrop=bl\xe9\n",
+    );
+    sandbox
+        .quern("run --call Demo.Farm.Show")
+        .says("based on `Gone.ini`")
+        .says("not UTF-8 at line 4");
     sandbox.quern("run --call Demo.Farm.Show --encoding windows-1252").prints("blé\n");
 }

@@ -34,7 +34,10 @@ fn the_example_game_passes_its_tests() {
 #[test]
 fn failures_show_their_cause_and_their_logs() {
     let output = mixed().quern("test").exits(1).prints("4 passed, 3 failed\n");
-    let output = output.prints("TestCount ----\nit returned 2\n").prints("it returned false").prints("MillTest.uc:13: error");
+    let output = output
+        .prints("TestCount ----\nit returned 2\n")
+        .prints("it returned false")
+        .prints("MillTest.uc:13: error");
     assert!(output.stdout.contains("<loud>") && !output.stdout.contains("quiet"));
     assert_eq!(output.stdout, mixed().quern("test -j 1").stdout);
 }
@@ -42,7 +45,10 @@ fn failures_show_their_cause_and_their_logs() {
 #[test]
 fn flags_choose_tests_and_judge_warnings() {
     let sandbox = mixed();
-    assert_eq!(sandbox.quern("test --list --filter TEST.testf").exits(0).stdout, "Demo.MillTest.TestFreshDefaults\nDemo.MillTest.TestFalse\n");
+    assert_eq!(
+        sandbox.quern("test --list --filter TEST.testf").exits(0).stdout,
+        "Demo.MillTest.TestFreshDefaults\nDemo.MillTest.TestFalse\n"
+    );
     sandbox.quern("test --filter Static --show-output").exits(0).prints("ScriptLog: quiet");
     sandbox.quern("test --filter Warns").exits(0);
     sandbox.quern("test --filter Warns --deny-warnings").exits(1).prints("Accessed None 'Owner'");
@@ -72,8 +78,14 @@ fn a_test_that_hangs_fails_and_the_others_run() {
 #[test]
 fn subclasses_run_the_tests_of_an_abstract_class() {
     let sandbox = Sandbox::new(&[
-        ("Demo/Classes/BaseTest.uc", "class BaseTest extends Object abstract; var int Size; function bool TestSize() { return Size > 0; }"),
-        ("Demo/Classes/BigTest.uc", "class BigTest extends BaseTest;\ndefaultproperties\n{\nSize=1\n}"),
+        (
+            "Demo/Classes/BaseTest.uc",
+            "class BaseTest extends Object abstract; var int Size; function bool TestSize() { return Size > 0; }",
+        ),
+        (
+            "Demo/Classes/BigTest.uc",
+            "class BigTest extends BaseTest;\ndefaultproperties\n{\nSize=1\n}",
+        ),
         ("Demo/Classes/NilTest.uc", "class NilTest extends BaseTest;"),
     ]);
     sandbox.quern("test").prints("BigTest.TestSize ... ok").prints("1 passed, 1 failed");
@@ -108,11 +120,14 @@ fn coverage_counts_lines_that_ran_and_lines_that_did_not() {
             Grind(1000);
         }";
     let test = "class MillTest extends Actor; function TestA() { Spawn(class'Mill'); ConsoleCommand(\"advance 1\"); } function TestB() { Spawn(class'Mill').Grind(5); }";
-    let sandbox = Sandbox::new(&[("Demo/Classes/Mill.uc", mill), ("Demo/Classes/MillTest.uc", test)]);
+    let sandbox =
+        Sandbox::new(&[("Demo/Classes/Mill.uc", mill), ("Demo/Classes/MillTest.uc", test)]);
     sandbox.quern("test --coverage lcov.info").exits(0);
     let report = String::from_utf8(sandbox.read("lcov.info")).unwrap();
     let mill = report.split("end_of_record").next().unwrap();
-    for record in ["FNDA:2,Grind", "FNDA:0,Idle", "DA:6,1005", "DA:7,2", "DA:8,0", "DA:10,0", "DA:14,1"] {
+    for record in
+        ["FNDA:2,Grind", "FNDA:0,Idle", "DA:6,1005", "DA:7,2", "DA:8,0", "DA:10,0", "DA:14,1"]
+    {
         assert!(mill.lines().any(|line| line == record), "{record} is not in:\n{report}");
     }
 }

@@ -76,7 +76,11 @@ impl Sandbox {
 impl Output {
     pub fn of(command: &mut Command) -> Output {
         let [stdout, stderr] = [(); 2].map(|()| tempfile::tempfile().unwrap());
-        let mut child = command.stdout(stdout.try_clone().unwrap()).stderr(stderr.try_clone().unwrap()).spawn().unwrap();
+        let mut child = command
+            .stdout(stdout.try_clone().unwrap())
+            .stderr(stderr.try_clone().unwrap())
+            .spawn()
+            .unwrap();
         let start = Instant::now();
         while child.try_wait().unwrap().is_none() {
             if start.elapsed() > PATIENCE {
@@ -108,12 +112,20 @@ impl Output {
     /// Standard output has this text.
     #[track_caller]
     pub fn prints(self, text: &str) -> Output {
-        assert!(self.stdout.contains(text), "`{text}` is not in:\n{}\nstderr:\n{}", self.stdout, self.stderr);
+        assert!(
+            self.stdout.contains(text),
+            "`{text}` is not in:\n{}\nstderr:\n{}",
+            self.stdout,
+            self.stderr
+        );
         self
     }
 
     pub fn json_lines(&self) -> Vec<Value> {
-        self.stdout.lines().map(|line| serde_json::from_str(line).unwrap_or_else(|_| panic!("not JSON: {line}"))).collect()
+        self.stdout
+            .lines()
+            .map(|line| serde_json::from_str(line).unwrap_or_else(|_| panic!("not JSON: {line}")))
+            .collect()
     }
 
     /// A count of `--stats`.
@@ -137,8 +149,10 @@ pub fn expect_file(path: &str, actual: &str) {
 
 /// The files of a folder of the repository that have this extension, sorted.
 pub fn files_in(folder: &str, extension: &str) -> Vec<PathBuf> {
-    let entries = fs::read_dir(repository().join(folder)).unwrap().map(|entry| entry.unwrap().path());
-    let mut paths: Vec<_> = entries.filter(|path| path.extension().is_some_and(|own| own == extension)).collect();
+    let entries =
+        fs::read_dir(repository().join(folder)).unwrap().map(|entry| entry.unwrap().path());
+    let mut paths: Vec<_> =
+        entries.filter(|path| path.extension().is_some_and(|own| own == extension)).collect();
     assert!(!paths.is_empty(), "{folder} has no .{extension} files");
     paths.sort();
     paths

@@ -8,7 +8,9 @@ fn a_new_package_is_clean_and_runs() {
     sandbox.quern("new Hello").exits(0).says("quern run --entry Hello.Main");
     sandbox.quern("check Hello --deny-warnings").exits(0);
     let mut inside = sandbox.command(&["run", "--entry", "Hello.Main"]);
-    Output::of(inside.current_dir(sandbox.path("Hello"))).exits(0).prints("ScriptLog: Hello, world!");
+    Output::of(inside.current_dir(sandbox.path("Hello")))
+        .exits(0)
+        .prints("ScriptLog: Hello, world!");
 }
 
 #[test]
@@ -25,18 +27,27 @@ fn new_overwrites_nothing() {
 fn every_command_has_examples_in_its_help() {
     let sandbox = Sandbox::new(&[]);
     let help = sandbox.quern("--help").exits(0).stdout;
-    let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1).map_while(|line| line.split_whitespace().next());
+    let listed = help
+        .lines()
+        .skip_while(|line| *line != "Commands:")
+        .skip(1)
+        .map_while(|line| line.split_whitespace().next());
     let commands: Vec<_> = listed.filter(|command| *command != "help").collect();
     assert!(commands.contains(&"check"));
     for command in commands {
-        sandbox.run(&[command, "--help"]).exits(0).prints("Example").prints(&format!("  quern {command}"));
+        sandbox
+            .run(&[command, "--help"])
+            .exits(0)
+            .prints("Example")
+            .prints(&format!("  quern {command}"));
     }
 }
 
 #[test]
 fn bad_usage_exits_with_2() {
     let sandbox = Sandbox::new(&[]);
-    for line in ["", "chek", "check -j 0", "check --message-format xml", "dump", "completions dos"] {
+    for line in ["", "chek", "check -j 0", "check --message-format xml", "dump", "completions dos"]
+    {
         sandbox.quern(line).exits(2);
     }
 }

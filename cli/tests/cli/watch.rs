@@ -13,7 +13,9 @@ use crate::support::{PATIENCE, Sandbox};
 const MAIN: &str = "Src/Demo/Classes/Main.uc";
 
 fn main_with(body: &str) -> String {
-    format!("class Main extends Commandlet;\nevent int Main(string Params)\n{{\n{body}\nreturn 0;\n}}\nfunction Other() {{}}\n")
+    format!(
+        "class Main extends Commandlet;\nevent int Main(string Params)\n{{\n{body}\nreturn 0;\n}}\nfunction Other() {{}}\n"
+    )
 }
 
 struct Watcher {
@@ -33,7 +35,9 @@ impl Watcher {
         let mut child = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
         let (sender, lines) = mpsc::channel();
         let stdout = BufReader::new(child.stdout.take().unwrap());
-        std::thread::spawn(move || stdout.lines().map_while(Result::ok).try_for_each(|line| sender.send(line)));
+        std::thread::spawn(move || {
+            stdout.lines().map_while(Result::ok).try_for_each(|line| sender.send(line))
+        });
         Watcher { child, lines }
     }
 
@@ -42,7 +46,8 @@ impl Watcher {
     fn until(&self, test: impl Fn(&Round) -> bool) -> Round {
         let mut diagnostics = Vec::new();
         loop {
-            let line: Value = serde_json::from_str(&self.lines.recv_timeout(PATIENCE).unwrap()).unwrap();
+            let line: Value =
+                serde_json::from_str(&self.lines.recv_timeout(PATIENCE).unwrap()).unwrap();
             if line["event"] != "finished" {
                 diagnostics.push(line);
                 continue;
@@ -61,7 +66,9 @@ impl Watcher {
 
     #[track_caller]
     fn fails_on(&self, word: &str) -> Round {
-        self.until(|round| round.diagnostics.iter().any(|found| found["message"].as_str().unwrap().contains(word)))
+        self.until(|round| {
+            round.diagnostics.iter().any(|found| found["message"].as_str().unwrap().contains(word))
+        })
     }
 
     #[track_caller]
@@ -90,7 +97,10 @@ fn an_edit_checks_its_body_and_a_comment_checks_none() {
 
     save_by_rename(&sandbox, MAIN, &main_with("Nope();"));
     let round = watcher.fails_on("Nope");
-    assert_eq!((&round.finished["bodies_checked"], &round.diagnostics[0]["line"]), (&1.into(), &4.into()));
+    assert_eq!(
+        (&round.finished["bodies_checked"], &round.diagnostics[0]["line"]),
+        (&1.into(), &4.into())
+    );
     assert!(round.finished["elapsed_ms"].is_number() && round.finished["warnings"] == 0);
 
     save_by_rename(&sandbox, MAIN, &format!("// Moved down.\n{}", main_with("Nope();")));
@@ -104,7 +114,8 @@ fn files_and_packages_come_and_go() {
     let watcher = Watcher::start(&sandbox, "check Src");
     let rename = |from: &str, to: &str| fs::rename(sandbox.path(from), sandbox.path(to)).unwrap();
     watcher.fails_on("Tool");
-    sandbox.write("Src/Tools/Classes/Tool.uc", "class Tool extends Object;\nstatic function Use() {}");
+    sandbox
+        .write("Src/Tools/Classes/Tool.uc", "class Tool extends Object;\nstatic function Use() {}");
     watcher.clean();
     rename("Src/Tools/Classes/Tool.uc", "Src/Tools/Classes/Tool.bak");
     watcher.fails_on("Tool");
@@ -127,7 +138,10 @@ fn files_and_packages_come_and_go() {
 
 #[test]
 fn includes_globals_and_settings_are_followed() {
-    let sandbox = Sandbox::new(&[(MAIN, &main_with("`include(Call.uci)")), ("Src/Demo/Call.uci", "Other();")]);
+    let sandbox = Sandbox::new(&[
+        (MAIN, &main_with("`include(Call.uci)")),
+        ("Src/Demo/Call.uci", "Other();"),
+    ]);
     let watcher = Watcher::start(&sandbox, "");
     watcher.clean();
     sandbox.write("Src/Demo/Call.uci", "`Call;");
@@ -148,7 +162,10 @@ fn a_thousand_files_change_at_once() {
     let sandbox = Sandbox::new(&[]);
     let switch_to = |body: &str| {
         for index in 0..1000 {
-            sandbox.write(&format!("Demo/Classes/C{index}.uc"), format!("class C{index} extends Object;\nfunction Run() {{ {body} }}"));
+            sandbox.write(
+                &format!("Demo/Classes/C{index}.uc"),
+                format!("class C{index} extends Object;\nfunction Run() {{ {body} }}"),
+            );
         }
     };
     switch_to("");
@@ -183,5 +200,10 @@ fn a_run_is_restarted_even_if_it_never_ends() {
     // The pipe closes only when the program has ended too.
     let mut watcher = watcher;
     watcher.child.kill().unwrap();
-    while watcher.lines.recv_timeout(PATIENCE).map_err(|error| assert_eq!(error, mpsc::RecvTimeoutError::Disconnected)).is_ok() {}
+    while watcher
+        .lines
+        .recv_timeout(PATIENCE)
+        .map_err(|error| assert_eq!(error, mpsc::RecvTimeoutError::Disconnected))
+        .is_ok()
+    {}
 }

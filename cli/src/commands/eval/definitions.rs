@@ -44,7 +44,13 @@ impl Definitions {
         let name = Ident::new(&format!("Input{}", self.packages.len()));
         let folder = Path::new(FOLDER).join(name.as_str());
         next.packages.iter_mut().for_each(|package| package.is_dependency = true);
-        next.packages.push(PackageSpec { name, folder, classes: Vec::new(), includes: Vec::new(), is_dependency: false });
+        next.packages.push(PackageSpec {
+            name,
+            folder,
+            classes: Vec::new(),
+            includes: Vec::new(),
+            is_dependency: false,
+        });
         if !data.is_empty() {
             let class = next.add_class(&format!("{name}Data"), &data);
             next.data_classes.push(class);

@@ -57,8 +57,10 @@ impl<'a> Evaluator<'a> {
     pub fn new(session: &'a mut Session, args: &VmArgs) -> Evaluator<'a> {
         let (definitions, class) = Definitions::default().with(&[]);
         session.compiler = definitions.compiler(session);
-        let (source, settings) = (Arc::new(Latest::new(session.compiler.source())), session.project.settings());
-        let machine = Machine { source: source.clone(), settings, args: args.clone(), time_limit: None };
+        let (source, settings) =
+            (Arc::new(Latest::new(session.compiler.source())), session.project.settings());
+        let machine =
+            Machine { source: source.clone(), settings, args: args.clone(), time_limit: None };
         let vm = machine.start(Box::new(Console));
         Evaluator { session, vm, source, variables: Vec::new(), class, this: None, definitions }
     }
@@ -81,7 +83,11 @@ impl<'a> Evaluator<'a> {
             }
         };
         diagnostics.retain(Diagnostic::is_error);
-        let status = if diagnostics.is_empty() { Status::FAULT } else { self.session.report(diagnostics)?.status() };
+        let status = if diagnostics.is_empty() {
+            Status::FAULT
+        } else {
+            self.session.report(diagnostics)?.status()
+        };
         fault.iter().for_each(|fault| terminal::err(&console::fault_text(fault)));
         Ok(status)
     }
@@ -143,8 +149,15 @@ impl<'a> Evaluator<'a> {
     }
 
     pub fn compile(&self, text: &str) -> Result<CompiledSnippet, Vec<Diagnostic>> {
-        let variables: Vec<_> = self.variables.iter().map(|variable| (variable.name, variable.ty)).collect();
-        let snippet = Snippet { class: self.class, state: None, is_static: false, variables: &variables, text };
+        let variables: Vec<_> =
+            self.variables.iter().map(|variable| (variable.name, variable.ty)).collect();
+        let snippet = Snippet {
+            class: self.class,
+            state: None,
+            is_static: false,
+            variables: &variables,
+            text,
+        };
         self.source.get().snippet(&snippet)
     }
 
@@ -166,7 +179,8 @@ impl<'a> Evaluator<'a> {
         let (this, result_type) = (self.this()?, compiled.function.result);
         let class = self.vm.class_of(this)?;
         let function = self.vm.define(class, compiled.function, compiled.body)?;
-        let mut values: Vec<Value> = self.variables.iter().map(|variable| variable.value.clone()).collect();
+        let mut values: Vec<Value> =
+            self.variables.iter().map(|variable| variable.value.clone()).collect();
         for &(_, ty) in &compiled.locals {
             values.push(self.vm.initial_value(ty)?);
         }

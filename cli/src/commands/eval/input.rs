@@ -62,16 +62,27 @@ pub fn pieces(text: &str) -> Vec<Piece<'_>> {
     while let Some(at) = keyword(rest) {
         let is_code = rest[at].is_among(CODE_KEYWORDS);
         let ends = |token: &Token| token.ends_piece() && (is_code || token.kind == Kind::Semicolon);
-        let (piece, after) = rest.split_at(rest.iter().position(ends).map_or(rest.len(), |end| end + 1));
+        let (piece, after) =
+            rest.split_at(rest.iter().position(ends).map_or(rest.len(), |end| end + 1));
         let text = span(piece);
-        pieces.push(if is_code { Piece::Code { key: key(&piece[at..]), text } } else { Piece::Data(text) });
+        pieces.push(if is_code {
+            Piece::Code { key: key(&piece[at..]), text }
+        } else {
+            Piece::Data(text)
+        });
         rest = &after[after.iter().take_while(|token| token.kind == Kind::Semicolon).count()..];
     }
     let ends = rest.iter().rposition(Token::ends_piece).map_or(0, |end| end + 1);
     // The test of a `do` loop follows a brace, yet is no expression.
-    let ends = if rest.get(ends).is_some_and(|token| token.is_among(&["until"])) { rest.len() } else { ends };
+    let ends = if rest.get(ends).is_some_and(|token| token.is_among(&["until"])) {
+        rest.len()
+    } else {
+        ends
+    };
     let parts = [&rest[..ends], &rest[ends..]];
-    pieces.extend(parts.into_iter().filter(|part| !part.is_empty()).map(|part| Piece::Snippet(span(part))));
+    pieces.extend(
+        parts.into_iter().filter(|part| !part.is_empty()).map(|part| Piece::Snippet(span(part))),
+    );
     pieces
 }
 
@@ -92,7 +103,8 @@ fn keyword(tokens: &[Token]) -> Option<usize> {
     let at = tokens.iter().take_while(|token| token.is_among(SPECIFIERS)).count();
     let (word, next) = (tokens.get(at)?, tokens.get(at + 1)?);
     // No word is reserved, so `State = 3` is a statement.
-    let goes_on = next.kind == Kind::Ident || (next.kind == Kind::OpenParen && word.is_among(&["operator", "var"]));
+    let goes_on = next.kind == Kind::Ident
+        || (next.kind == Kind::OpenParen && word.is_among(&["operator", "var"]));
     (goes_on && (word.is_among(CODE_KEYWORDS) || word.is_among(DATA_KEYWORDS))).then_some(at)
 }
 
@@ -101,7 +113,9 @@ fn key(definition: &[Token]) -> Name {
     let until = |end| definition.iter().take_while(move |token| token.kind != end);
     let word = definition[0].text.to_ascii_lowercase();
     Name::new(&match &*word {
-        "function" | "event" => until(Kind::OpenParen).last().map_or("", |name| name.text).to_owned(),
+        "function" | "event" => {
+            until(Kind::OpenParen).last().map_or("", |name| name.text).to_owned()
+        }
         "state" => format!("state {}", definition.get(1).map_or("", |name| name.text)),
         _ => until(Kind::OpenBrace).map(|token| token.text).collect(),
     })
@@ -124,7 +138,8 @@ mod tests {
     #[test]
     fn definitions_statements_and_a_last_expression_are_told_apart() {
         let text = "enum E {A}; static function int F() { return 1; }; State = \"};\"; F() + 1";
-        let function = Piece::Code { key: Name::new("f"), text: "static function int F() { return 1; }" };
+        let function =
+            Piece::Code { key: Name::new("f"), text: "static function int F() { return 1; }" };
         let snippets = ["State = \"};\";", "F() + 1"].map(Piece::Snippet);
         assert_eq!(pieces(text)[..2], [Piece::Data("enum E {A};"), function]);
         assert_eq!(pieces(text)[2..], snippets);

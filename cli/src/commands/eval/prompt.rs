@@ -92,8 +92,18 @@ impl Scope {
         Scope {
             source: evaluator.source.clone(),
             class: evaluator.class,
-            variables: evaluator.variables.iter().map(|variable| (variable.name, variable.ty)).collect(),
-            classes: evaluator.session.compiler.classes().iter().map(|class| class.name.name).collect(),
+            variables: evaluator
+                .variables
+                .iter()
+                .map(|variable| (variable.name, variable.ty))
+                .collect(),
+            classes: evaluator
+                .session
+                .compiler
+                .classes()
+                .iter()
+                .map(|class| class.name.name)
+                .collect(),
         }
     }
 
@@ -105,7 +115,10 @@ impl Scope {
             Element::Object(class) => {
                 for class in lineage(&*self.source, class) {
                     members.extend(class.fields.iter().map(field));
-                    let functions = class.functions.iter().filter(|f| !f.flags.contains(FunctionFlags::OPERATOR));
+                    let functions = class
+                        .functions
+                        .iter()
+                        .filter(|f| !f.flags.contains(FunctionFlags::OPERATOR));
                     members.extend(functions.map(|function| (function.name, None)));
                 }
             }
@@ -122,10 +135,13 @@ impl Scope {
     /// What can follow a path such as `Hero.Location.`, which may be empty.
     fn names_after(&self, path: &str) -> Vec<(Ident, Option<Type>)> {
         let variables = self.variables.iter().map(|&(name, ty)| (name, Some(ty)));
-        let mut names: Vec<_> = variables.chain(self.members(Element::Object(self.class))).collect();
+        let mut names: Vec<_> =
+            variables.chain(self.members(Element::Object(self.class))).collect();
         names.extend(self.classes.iter().map(|&class| (class, None)));
         for step in path.split_terminator('.') {
-            let owner = names.iter().find(|(name, ty)| ty.is_some() && name.as_str().eq_ignore_ascii_case(step));
+            let owner = names
+                .iter()
+                .find(|(name, ty)| ty.is_some() && name.as_str().eq_ignore_ascii_case(step));
             names = owner.and_then(|(_, ty)| *ty).map_or(Vec::new(), |ty| self.members(ty.element));
         }
         names
@@ -135,7 +151,12 @@ impl Scope {
 impl Completer for Scope {
     type Candidate = String;
 
-    fn complete(&self, line: &str, cursor: usize, _: &Context) -> rustyline::Result<(usize, Vec<String>)> {
+    fn complete(
+        &self,
+        line: &str,
+        cursor: usize,
+        _: &Context,
+    ) -> rustyline::Result<(usize, Vec<String>)> {
         let typed = &line[..cursor];
         let is_word = |c: char| c.is_ascii_alphanumeric() || c == '_';
         let start = typed.trim_end_matches(is_word).len();

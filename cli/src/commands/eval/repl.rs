@@ -88,12 +88,16 @@ fn obey(evaluator: &mut Evaluator, command: &str, argument: &str) -> Result<(), 
         ":bytecode" => {
             let body = body(evaluator, argument)?;
             let file = evaluator.source.get().file(body.lines.file);
-            let line = |number: u32| Some(file.as_ref()?.1.lines().nth((number as usize).checked_sub(1)?)?.to_owned());
+            let line = |number: u32| {
+                Some(file.as_ref()?.1.lines().nth((number as usize).checked_sub(1)?)?.to_owned())
+            };
             disassemble(&body, &line)
         }
         _ => {
             let failure = Failure::new(format!("there is no command `{command}`"));
-            return Err(failure.guess(command, COMMANDS.iter().map(|known| known.0), "`:help` lists them").into());
+            return Err(failure
+                .guess(command, COMMANDS.iter().map(|known| known.0), "`:help` lists them")
+                .into());
         }
     };
     Ok(terminal::out(&terminal::plain(&text))?)
@@ -113,13 +117,19 @@ fn body(evaluator: &Evaluator, item: &str) -> Result<Body, Stop> {
     let source = &*evaluator.source;
     let mut parts = item.split('.').map(Name::new);
     let (first, second) = (parts.next(), parts.next());
-    let named = second.and_then(|class| source.find_class(first, class)).or_else(|| source.find_class(None, first?));
-    for class in named.into_iter().chain([evaluator.class]).flat_map(|class| lineage(source, class)) {
+    let named = second
+        .and_then(|class| source.find_class(first, class))
+        .or_else(|| source.find_class(None, first?));
+    for class in named.into_iter().chain([evaluator.class]).flat_map(|class| lineage(source, class))
+    {
         let last = item.rsplit('.').next().map(Name::new);
-        let mut candidates = functions::bodies(&class).into_iter().filter(|(_, name)| Some(name.name.name) == last);
+        let mut candidates =
+            functions::bodies(&class).into_iter().filter(|(_, name)| Some(name.name.name) == last);
         let exact = candidates.clone().find(|(_, name)| functions::is_named(*name, item));
         if let Some((key, _)) = exact.or_else(|| candidates.next()) {
-            return source.body(class.name, key).map_err(|_| Stop::Errors(source.get().take_diagnostics()));
+            return source
+                .body(class.name, key)
+                .map_err(|_| Stop::Errors(source.get().take_diagnostics()));
         }
     }
     Err(Failure::new(format!("there is no script function `{item}`")).into())

@@ -95,7 +95,8 @@ impl Listing {
         let mut rows: Vec<(bool, u32, &str)> = Vec::new();
         for center in self.costs.values().filter(|cost| matters(cost)).map(|cost| cost.line) {
             let next = rows.last().map_or(1, |&(_, number, _)| number.saturating_add(1));
-            for number in center.saturating_sub(CONTEXT).max(next)..=center.saturating_add(CONTEXT) {
+            for number in center.saturating_sub(CONTEXT).max(next)..=center.saturating_add(CONTEXT)
+            {
                 let text = self.text.get(number as usize - 1).map(String::as_str);
                 if text.is_some() || self.costs.contains_key(&number) {
                     let gap = rows.last().is_some_and(|&(_, last, _)| last + 1 < number);

@@ -10,7 +10,11 @@ use super::costs::{Listing, Profile, show_time};
 
 const STYLE: &str = include_str!("page.css");
 
-pub fn page(profile: &Profile, listings: &[Listing], title: &str) -> Result<String, Box<dyn Error>> {
+pub fn page(
+    profile: &Profile,
+    listings: &[Listing],
+    title: &str,
+) -> Result<String, Box<dyn Error>> {
     let title = encode_text(title);
     let mut page = String::new();
     write!(

@@ -49,8 +49,11 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Outcome {
     Session::open(&args.run.project, Needs::Program, Options::default())?.run(|session| {
-        let Some(launch) = Launch::prepare(session, &args.run.launch)? else { return Ok(Status::ERRORS) };
-        let (mut vm, recorder, only) = (launch.start(Box::new(Console)), Recorder::default(), args.only.clone());
+        let Some(launch) = Launch::prepare(session, &args.run.launch)? else {
+            return Ok(Status::ERRORS);
+        };
+        let (mut vm, recorder, only) =
+            (launch.start(Box::new(Console)), Recorder::default(), args.only.clone());
         vm.observe(Box::new(recorder.clone()), move |function| {
             only.is_empty() || only.iter().any(|item| is_named(function, item))
         });
@@ -66,9 +69,11 @@ pub fn run(args: &Args) -> Outcome {
             return Err(Failure::new(format!("nothing that ran is named `{names}`")));
         }
         let source = &launch.loaded.program.source;
-        let listings = profile.listings(|path| Some(source.file(files.borrow()[path])?.1.to_string()));
+        let listings =
+            profile.listings(|path| Some(source.file(files.borrow()[path])?.1.to_string()));
         let mut report = String::new();
-        terminal::write(&mut report, &profile, &listings, args.top).expect("a string takes any text");
+        terminal::write(&mut report, &profile, &listings, args.top)
+            .expect("a string takes any text");
         crate::terminal::out(&crate::terminal::plain(&report))?;
         if let Some(path) = &args.json {
             write(path, serde_json::to_string(&profile).map_err(Into::into))?;
@@ -82,6 +87,7 @@ pub fn run(args: &Args) -> Outcome {
 }
 
 fn write(path: &Path, text: Result<String, Box<dyn std::error::Error>>) -> Outcome<()> {
-    let text = text.map_err(|error| Failure::new(format!("cannot make `{}`: {error}", path.display())))?;
+    let text =
+        text.map_err(|error| Failure::new(format!("cannot make `{}`: {error}", path.display())))?;
     fs::write(path, text).map_err(|error| Failure::io("write", path, &error))
 }

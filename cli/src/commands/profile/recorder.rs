@@ -173,13 +173,16 @@ impl Recorder {
             });
         }
         let stacks = recording.chains.iter().map(|chain| {
-            let callers = std::iter::successors(Some(chain), |chain| Some(&recording.chains[chain.caller?]));
-            let mut names: Vec<&str> = callers.map(|chain| &*functions[chain.function].name).collect();
+            let callers =
+                std::iter::successors(Some(chain), |chain| Some(&recording.chains[chain.caller?]));
+            let mut names: Vec<&str> =
+                callers.map(|chain| &*functions[chain.function].name).collect();
             names.reverse();
             Stack { functions: names.join(";"), nanoseconds: chain.own }
         });
         let stacks = stacks.collect();
-        let cost = |((file, line), (count, own))| LineCost { file, line, count, seconds: seconds(own) };
+        let cost =
+            |((file, line), (count, own))| LineCost { file, line, count, seconds: seconds(own) };
         let mut lines: Vec<LineCost> = lines.into_iter().map(cost).collect();
         lines.sort_by(|a, b| b.seconds.total_cmp(&a.seconds));
         functions.sort_by(|a, b| b.self_seconds.total_cmp(&a.self_seconds));

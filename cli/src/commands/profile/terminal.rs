@@ -27,9 +27,8 @@ pub fn write(
     let Some(first) = hottest.first() else { return Ok(()) };
     let share = profile.percent(first.seconds);
     writeln!(out, "\nHottest line: {}:{} ({share:.1}%)", first.file, first.line)?;
-    let is_hot = |cost: &LineCost| {
-        hottest.iter().any(|hot| hot.line == cost.line && hot.file == cost.file)
-    };
+    let is_hot =
+        |cost: &LineCost| hottest.iter().any(|hot| hot.line == cost.line && hot.file == cost.file);
     for listing in listings {
         let rows = listing.excerpt(is_hot);
         if !rows.is_empty() {

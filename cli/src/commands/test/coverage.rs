@@ -56,7 +56,8 @@ impl Coverage {
     }
 
     pub fn observe(&self, vm: &mut Vm) -> Counter {
-        let (counter, classes) = (Counter::default(), FxHashSet::from_iter(self.classes.iter().copied()));
+        let (counter, classes) =
+            (Counter::default(), FxHashSet::from_iter(self.classes.iter().copied()));
         vm.observe(Box::new(counter.clone()), move |function| classes.contains(&function.class));
         counter
     }
@@ -99,13 +100,30 @@ impl File {
     fn records(self, path: PathBuf) -> Vec<Record> {
         let File { functions, lines } = self;
         let mut records = vec![Record::SourceFile { path }];
-        records.extend(functions.iter().map(|(name, line, _)| Record::FunctionName { name: name.clone(), start_line: *line }));
-        records.extend(functions.iter().map(|(name, _, calls)| Record::FunctionData { name: name.clone(), count: *calls }));
+        records.extend(
+            functions.iter().map(|(name, line, _)| Record::FunctionName {
+                name: name.clone(),
+                start_line: *line,
+            }),
+        );
+        records.extend(
+            functions
+                .iter()
+                .map(|(name, _, calls)| Record::FunctionData { name: name.clone(), count: *calls }),
+        );
         records.push(Record::FunctionsFound { found: functions.len() as u32 });
-        records.push(Record::FunctionsHit { hit: functions.iter().filter(|(.., calls)| *calls > 0).count() as u32 });
-        records.extend(lines.iter().map(|(&line, &count)| Record::LineData { line, count, checksum: None }));
+        records.push(Record::FunctionsHit {
+            hit: functions.iter().filter(|(.., calls)| *calls > 0).count() as u32,
+        });
+        records.extend(lines.iter().map(|(&line, &count)| Record::LineData {
+            line,
+            count,
+            checksum: None,
+        }));
         records.push(Record::LinesFound { found: lines.len() as u32 });
-        records.push(Record::LinesHit { hit: lines.values().filter(|&&count| count > 0).count() as u32 });
+        records.push(Record::LinesHit {
+            hit: lines.values().filter(|&&count| count > 0).count() as u32,
+        });
         records.push(Record::EndOfRecord);
         records
     }

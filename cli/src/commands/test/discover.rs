@@ -31,7 +31,8 @@ pub fn tests(source: &dyn CodeSource, classes: &[ClassRef]) -> Vec<Test> {
         let is_static = |function: &FunctionDecl| function.flags.contains(FunctionFlags::STATIC);
         let runnable = own.functions.iter().filter(|function| !is_abstract || is_static(function));
         let mut functions: Vec<FunctionDecl> = runnable.filter(|f| is_test(f)).cloned().collect();
-        let bases = lineage.take_while(|base| !is_abstract && base.flags.contains(ClassFlags::ABSTRACT));
+        let bases =
+            lineage.take_while(|base| !is_abstract && base.flags.contains(ClassFlags::ABSTRACT));
         for base in bases.filter(|base| is_test_class(base.name) && classes.contains(&base.name)) {
             for function in base.functions.iter().filter(|f| is_test(f) && !is_static(f)) {
                 if functions.iter().all(|known| known.name.name != function.name.name) {

@@ -40,9 +40,10 @@ impl Judge<'_> {
             Ok(Value::Bool(false)) => Some("it returned false\n".to_owned()),
             Ok(Value::Int(result)) if result != 0 => Some(format!("it returned {result}\n")),
             Ok(_) => match warnings(&vm) {
-                count @ 1u64.. if self.deny_warnings => {
-                    Some(format!("{} under --deny-warnings\n", terminal::count(count as usize, "warning")))
-                }
+                count @ 1u64.. if self.deny_warnings => Some(format!(
+                    "{} under --deny-warnings\n",
+                    terminal::count(count as usize, "warning")
+                )),
                 _ => None,
             },
         };
@@ -68,7 +69,8 @@ impl Capture {
         let Captured { text, dropped } = &mut *self.0.borrow_mut();
         text.push_str(more);
         if text.len() > 4 * KEPT_BYTES {
-            let middle = text.floor_char_boundary(KEPT_BYTES)..text.floor_char_boundary(text.len() - KEPT_BYTES);
+            let middle = text.floor_char_boundary(KEPT_BYTES)
+                ..text.floor_char_boundary(text.len() - KEPT_BYTES);
             *dropped += text.drain(middle).as_str().len();
         }
     }

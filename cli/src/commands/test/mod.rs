@@ -112,7 +112,8 @@ fn run_tests(loaded: &Loaded, tests: &[Test], args: &Args) -> Outcome {
         progress.lock().unwrap_or_else(PoisonError::into_inner).show(index, &verdict)?;
         Ok(verdict)
     };
-    let verdicts: Vec<Verdict> = tests.par_iter().with_max_len(1).enumerate().map(run).collect::<Outcome<_>>()?;
+    let verdicts: Vec<Verdict> =
+        tests.par_iter().with_max_len(1).enumerate().map(run).collect::<Outcome<_>>()?;
     let is_broken = loaded.report_errors()?;
     terminal::out(&report::summary(&verdicts, args.show_output))?;
     if let Some(path) = &args.junit {

@@ -164,7 +164,11 @@ impl Reader<'_> {
                 Some(value) => (value, word.len()),
                 None if may_declare(self.db, self.class, Name::new(word)) => return None,
                 None => {
-                    return self.unreadable(text, ty, "write a number, a constant or an enum value");
+                    return self.unreadable(
+                        text,
+                        ty,
+                        "write a number, a constant or an enum value",
+                    );
                 }
             },
         };

@@ -36,7 +36,8 @@ impl Importer<'_> {
             match self.lines(&field, &key, lines) {
                 Ok(edit) => edits.extend(edit),
                 Err(reason) => {
-                    self.complaints.push(format!("[{}] {spelling} is ignored: {reason}", section.name));
+                    self.complaints
+                        .push(format!("[{}] {spelling} is ignored: {reason}", section.name));
                 }
             }
         }
@@ -44,7 +45,12 @@ impl Importer<'_> {
     }
 
     /// Each line of a dynamic array is an element. Of any other variable's lines the last counts.
-    fn lines(&self, field: &FieldDecl, key: &Key, lines: &[String]) -> Result<Option<Edit>, String> {
+    fn lines(
+        &self,
+        field: &FieldDecl,
+        key: &Key,
+        lines: &[String],
+    ) -> Result<Option<Edit>, String> {
         let Some(last) = lines.last() else { return Ok(None) };
         let element = field.ty.element;
         let value = if field.ty.shape == Shape::Dynamic && key.index.is_none() {
@@ -73,7 +79,9 @@ impl Importer<'_> {
     ) -> Result<DefaultValue, String> {
         let spelling = &line[value.range.clone()];
         let constant = match (&value.shape, element) {
-            (Text::List(entries), Element::Struct(name)) => return self.members(name, entries, line),
+            (Text::List(entries), Element::Struct(name)) => {
+                return self.members(name, entries, line);
+            }
             (Text::Bare(""), Element::Struct(_)) => return Ok(DefaultValue::Struct(Vec::new())),
             (Text::Quoted(text), _) => self.constant(element, text),
             (_, Element::String) => self.constant(element, spelling),

@@ -36,7 +36,8 @@ fn property_text(json: &Json) -> String {
         }
         Json::Array(items) => list(items.iter().map(property_text).collect()),
         Json::Object(members) => {
-            let is_name = |key: &str| key.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+            let is_name =
+                |key: &str| key.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
             let members = members.iter().filter(|(key, _)| is_name(key));
             list(members.map(|(key, value)| format!("{key}={}", property_text(value))).collect())
         }

@@ -85,13 +85,17 @@ impl Lineage {
         apply(vm, target, ini.section(section), |name| {
             let is_own = self.class().field(name).is_some();
             let wanted = if is_own { ANY_CONFIG } else { FieldFlags::CONFIG };
-            let is_foreign = |field: &&FieldDecl| !is_own && field.flags.contains(FieldFlags::GLOBAL_CONFIG);
-            self.field(name).filter(|field| field.flags.intersects(wanted) && !is_foreign(field)).cloned()
+            let is_foreign =
+                |field: &&FieldDecl| !is_own && field.flags.contains(FieldFlags::GLOBAL_CONFIG);
+            self.field(name)
+                .filter(|field| field.flags.intersects(wanted) && !is_foreign(field))
+                .cloned()
         })
     }
 
     fn read_localized(&self, vm: &mut Vm, target: Object, section: &str) -> Outcome {
-        let (ini, source) = (vm.world.settings.localization(self.class().name.package), vm.source().clone());
+        let (ini, source) =
+            (vm.world.settings.localization(self.class().name.package), vm.source().clone());
         apply(vm, target, ini.section(section), |name| {
             self.field(name).filter(|field| is_localized(&*source, field, 0)).cloned()
         })
@@ -148,11 +152,13 @@ pub(crate) fn save_class(vm: &mut Vm, class: Object) -> Outcome {
 }
 
 fn save_as_defaults(vm: &mut Vm, class: Object, object: Object) -> Outcome {
-    let classes: Vec<Object> = vm.objects().into_iter().filter(|&other| vm.is_class(other)).collect();
+    let classes: Vec<Object> =
+        vm.objects().into_iter().filter(|&other| vm.is_class(other)).collect();
     let mut next = Some(class);
     while let Some(owner) = next {
         let declaration = vm.declaration(owner)?;
-        for declared in declaration.fields.iter().filter(|field| field.flags.intersects(ANY_CONFIG)) {
+        for declared in declaration.fields.iter().filter(|field| field.flags.intersects(ANY_CONFIG))
+        {
             let field = vm.field(owner, declared.name.as_str())?;
             let value: Value = vm.get(object, field)?;
             let is_global = declared.flags.contains(FieldFlags::GLOBAL_CONFIG);

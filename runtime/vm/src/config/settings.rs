@@ -34,7 +34,11 @@ impl Settings {
     /// `read` gives the texts of the files that make up a set, each editing those before it. It is
     /// asked once for each set.
     pub fn new(read: impl Fn(SettingsFile) -> Vec<String> + Send + Sync + 'static) -> Settings {
-        Settings(Arc::new(Shared { config: Cache::default(), localization: Cache::default(), read }))
+        Settings(Arc::new(Shared {
+            config: Cache::default(),
+            localization: Cache::default(),
+            read,
+        }))
     }
 
     pub(crate) fn config(&self, name: Ident) -> Arc<Ini> {

@@ -6,21 +6,52 @@ use crate::Native;
 pub const TOPIC: &str = "Do nothing and give zero";
 
 pub const IDLE: &[(&str, &[&str])] = &[
-    ("Object", &[
-        "DebugBreak", "SetUTracing", "IsUTracing", "ProfNodeStart", "ProfNodeStop",
-        "ProfNodeSetTimeThresholdSeconds", "ProfNodeSetDepthThreshold", "ProfNodeEvent",
-        "GetBuildChangelistNumber",
-    ]),
-    ("Actor", &[
-        "ForceUpdateComponents", "ReattachComponent", "SetNetUpdateTime",
-        "SetForcedInitialReplicatedProperty", "GetALocalPlayerController", "LocalPlayerControllers",
-    ]),
-    ("WorldInfo", &[
-        "IsDemoBuild", "IsConsoleBuild", "IsPlayInEditor", "IsPlayInPreview",
-        "IsPlayInMobilePreview", "IsMenuLevel", "IsInSeamlessTravel", "IsPreparingMapChange",
-        "IsRecordingDemo", "IsPlayingDemo", "GetGameSequence", "GetAllRootSequences",
-        "NotifyMatchStarted", "AllClientConnections", "ForceGarbageCollection", "GetMapInfo",
-    ]),
+    (
+        "Object",
+        &[
+            "DebugBreak",
+            "SetUTracing",
+            "IsUTracing",
+            "ProfNodeStart",
+            "ProfNodeStop",
+            "ProfNodeSetTimeThresholdSeconds",
+            "ProfNodeSetDepthThreshold",
+            "ProfNodeEvent",
+            "GetBuildChangelistNumber",
+        ],
+    ),
+    (
+        "Actor",
+        &[
+            "ForceUpdateComponents",
+            "ReattachComponent",
+            "SetNetUpdateTime",
+            "SetForcedInitialReplicatedProperty",
+            "GetALocalPlayerController",
+            "LocalPlayerControllers",
+        ],
+    ),
+    (
+        "WorldInfo",
+        &[
+            "IsDemoBuild",
+            "IsConsoleBuild",
+            "IsPlayInEditor",
+            "IsPlayInPreview",
+            "IsPlayInMobilePreview",
+            "IsMenuLevel",
+            "IsInSeamlessTravel",
+            "IsPreparingMapChange",
+            "IsRecordingDemo",
+            "IsPlayingDemo",
+            "GetGameSequence",
+            "GetAllRootSequences",
+            "NotifyMatchStarted",
+            "AllClientConnections",
+            "ForceGarbageCollection",
+            "GetMapInfo",
+        ],
+    ),
     ("Engine", &["IsEditor"]),
     ("GameEngine", &["GetOnlineSubsystem"]),
 ];

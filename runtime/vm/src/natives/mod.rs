@@ -55,13 +55,19 @@ pub(crate) fn find(class: &str, function: &str) -> Option<Native> {
 pub fn catalog() -> Vec<(&'static str, &'static str, Vec<&'static str>)> {
     let names = |table: Table| table.iter().map(|&(name, _)| name).collect();
     let working = TABLES.iter().map(|&(class, topic, table)| (class, topic, names(table)));
-    let idle = headless::IDLE.iter().map(|&(class, names)| (class, headless::TOPIC, names.to_vec()));
+    let idle =
+        headless::IDLE.iter().map(|&(class, names)| (class, headless::TOPIC, names.to_vec()));
     let of_states = |class| {
         let natives = states::natives::NATIVES.iter().filter(|native| native.0 == class);
         (class, "States", natives.map(|native| native.1).collect())
     };
-    let operations = ("Object", "Single instructions", INTRINSICS.iter().map(|native| native.0).collect());
-    [operations, of_states("Object"), of_states("Actor")].into_iter().chain(working).chain(idle).collect()
+    let operations =
+        ("Object", "Single instructions", INTRINSICS.iter().map(|native| native.0).collect());
+    [operations, of_states("Object"), of_states("Actor")]
+        .into_iter()
+        .chain(working)
+        .chain(idle)
+        .collect()
 }
 
 /// An operator such as `+=`, which changes its left operand and gives the new value.

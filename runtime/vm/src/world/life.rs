@@ -43,7 +43,8 @@ impl Vm {
         }
         self.send(actor, Name::new("Destroyed"), &[])?;
         set_owner(self, actor, None)?;
-        for child in self.get_named::<Vec<Option<Object>>>(actor, "Children")?.into_iter().flatten() {
+        for child in self.get_named::<Vec<Option<Object>>>(actor, "Children")?.into_iter().flatten()
+        {
             self.set_named(child, "Owner", None::<Object>)?;
         }
         self.set_named(actor, "Children", Vec::<Option<Object>>::new())?;
@@ -98,7 +99,8 @@ pub fn settle(vm: &mut Vm, actor: Object, birth: &Birth) -> Outcome {
         vm.set_named(actor, "Owner", None::<Object>)?;
         vm.set_named(actor, "Children", Vec::<Option<Object>>::new())?;
     }
-    for component in vm.get_named::<Vec<Option<Object>>>(actor, "Components")?.into_iter().flatten() {
+    for component in vm.get_named::<Vec<Option<Object>>>(actor, "Components")?.into_iter().flatten()
+    {
         vm.set_named(component, "Owner", Some(actor))?;
     }
     if let Some((link, head)) = list_of(vm, actor)? {
@@ -160,7 +162,8 @@ fn is_part_of_map(vm: &mut Vm, actor: Object) -> Outcome<bool> {
 fn list_of(vm: &mut Vm, actor: Object) -> Outcome<Option<(&'static str, &'static str)>> {
     let info = vm.world_info()?;
     let (class, info_class) = (vm.class_of(actor)?, vm.class_of(info)?);
-    let has = |&(link, head): &_| vm.field(info_class, head).is_ok() && vm.field(class, link).is_ok();
+    let has =
+        |&(link, head): &_| vm.field(info_class, head).is_ok() && vm.field(class, link).is_ok();
     Ok(LISTS.into_iter().find(has))
 }
 

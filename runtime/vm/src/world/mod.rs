@@ -101,7 +101,11 @@ impl Vm {
         life::settle(self, game, &Birth::default())?;
         self.set_named(info, "Game", Some(game))?;
         self.set_named(info, "bBegunPlay", true)?;
-        self.call(game, "InitGame", &mut [Value::String(options.to_owned()), String::new().into()])?;
+        self.call(
+            game,
+            "InitGame",
+            &mut [Value::String(options.to_owned()), String::new().into()],
+        )?;
         for event in life::FIRST_EVENTS {
             self.send(info, Name::new(event), &[])?;
             self.send(game, Name::new(event), &[])?;
@@ -157,7 +161,8 @@ impl Vm {
     }
 
     fn open_level(&mut self) -> Outcome<Object> {
-        let (actor_class, info_class) = (self.class("Engine.Actor")?, self.class("Engine.WorldInfo")?);
+        let (actor_class, info_class) =
+            (self.class("Engine.Actor")?, self.class("Engine.WorldInfo")?);
         let info = self.create(info_class)?;
         self.world.level = Some(Level {
             info,

@@ -339,7 +339,9 @@ impl Checker<'_> {
                     match find_value(db, core(db).class, word) {
                         Some(_) => (value, core(db).class),
                         None => {
-                            return Some(self.constant(members::find_const(db, class, word)?, span));
+                            return Some(
+                                self.constant(members::find_const(db, class, word)?, span),
+                            );
                         }
                     }
                 }

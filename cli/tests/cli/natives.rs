@@ -1,0 +1,101 @@
+//! The natives and the embedding API, on packages that the binary has built.
+
+use std::fmt::Write as _;
+use std::sync::Arc;
+
+use quern_bytecode::FunctionFlags;
+use quern_vm::{FaultKind, Host, Options, Package, PackageSet, Vm, Warning};
+
+use crate::support::{Sandbox, expect_file, repository};
+
+#[path = "../../../runtime/vm/examples/embed.rs"]
+#[expect(dead_code, reason = "its `main` only reads the command line")]
+mod embed;
+
+const INTRODUCTION: &str = "\
+# Natives
+
+<!-- Generated from the code: `UPDATE_EXPECT=1 cargo test natives` rewrites it. -->
+
+quern implements the native functions below. They bind by class and name, so they serve a real SDK's
+`Core` and `Engine` as well as quern's own. The operators of bools, bytes, ints, floats, strings, names,
+objects and vectors that are not listed are instructions.
+
+Any other native warns once, by name, and gives zero; `--strict-natives` makes that a fault. A Rust
+program can [provide its own](embedding.md).
+
+| class | topic | functions and operators |
+|---|---|---|
+";
+
+struct Silence;
+
+impl Host for Silence {
+    fn log(&mut self, _: &str, _: &str) {}
+    fn warning(&mut self, _: &Warning) {}
+}
+
+fn built_mill() -> Sandbox {
+    let (sandbox, project) = (Sandbox::new(&[]), repository().join("testdata/examples/mill"));
+    sandbox.run(&["build", project.to_str().unwrap(), "--out", "build"]).exits(0);
+    sandbox
+}
+
+#[test]
+fn the_embedding_example_runs() {
+    let summary = embed::mill(&built_mill().path("build")).unwrap();
+    assert_eq!(summary, "Bool(true), String(\"50 pounds received\"), 12 pounds of flour");
+}
+
+#[test]
+fn the_page_lists_every_native() {
+    let mut page = INTRODUCTION.to_owned();
+    let mut groups = quern_vm::native_catalog();
+    groups.sort_by_key(|(class, ..)| (*class != "Object", *class));
+    for (class, topic, names) in groups {
+        writeln!(page, "| {class} | {topic} | `{}` |", names.join("` `")).unwrap();
+    }
+    expect_file("docs/natives.md", &page);
+}
+
+/// Zero is the likeliest argument to be divided by, indexed with or followed.
+#[test]
+fn every_embedded_native_binds_and_takes_zeros() {
+    let sandbox = built_mill();
+    let (mut packages, mut classes) = (PackageSet::default(), Vec::new());
+    for name in ["build/Core.qpk", "build/Engine.qpk"] {
+        let package = Package::from_bytes(&sandbox.read(name)).unwrap();
+        classes.extend(package.classes.iter().map(|class| class.declaration.clone()));
+        packages.add(package);
+    }
+    let listed: Vec<&str> =
+        quern_vm::native_catalog().into_iter().flat_map(|group| group.2).collect();
+    let options = Options { strict_natives: true, ..Options::default() };
+    let mut vm = Vm::new(Arc::new(packages), options, Box::new(Silence));
+    let (team, mut called) = (vm.class("Engine.TeamInfo").unwrap(), 0);
+    for (class, function) in classes
+        .iter()
+        .flat_map(|class| class.functions.iter().map(move |function| (class, function)))
+    {
+        let name = function.name.as_str();
+        let is_instruction = function.flags.contains(FunctionFlags::OPERATOR)
+            && !listed.iter().any(|own| own.eq_ignore_ascii_case(name));
+        if !function.flags.contains(FunctionFlags::NATIVE) || is_instruction {
+            continue;
+        }
+        let receiver = match class.name.name.as_str() {
+            "WorldInfo" => vm.world_info().unwrap(),
+            _ => vm.spawn(team).unwrap().unwrap(),
+        };
+        let mut zeros: Vec<_> =
+            function.params.iter().map(|param| vm.initial_value(param.ty).unwrap()).collect();
+        let fault = vm.call(receiver, name, &mut zeros).err();
+        assert_eq!(
+            fault.as_ref().map(|fault| fault.kind()),
+            None::<FaultKind>,
+            "{name}: {fault:?}"
+        );
+        called += 1;
+    }
+    assert!(called > 200, "only {called} natives were found");
+}
