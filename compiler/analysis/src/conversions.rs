@@ -63,9 +63,11 @@ pub(crate) fn implicit(db: &dyn Db, from: Type, to: Type) -> Option<Conversion> 
         (Byte | Enum(_) | Int, Float) => conversion(Cost::ToFloat, Work::Convert),
         (Int | Float, Byte) | (Float, Int) => conversion(Cost::Narrowing, Work::Convert),
         (None, Object(_) | Class(_) | Delegate(_)) => to_base(1),
-        (Object(_) | Class(_), Object(_) | Class(_))
-        | (Struct(_), Struct(_))
-        | (Delegate(_), Delegate(_)) => by_declarations(db, from.element, to.element),
+        // Epic's compiler holds only a function against a signature, never a variable.
+        (Delegate(_), Delegate(_)) => to_base(1),
+        (Object(_) | Class(_), Object(_) | Class(_)) | (Struct(_), Struct(_)) => {
+            by_declarations(db, from.element, to.element)
+        }
         _ => Option::None,
     };
     found.filter(|found| from.shape == Shape::Single || found.work == Work::Nothing)
@@ -92,10 +94,6 @@ fn by_declarations(db: &dyn Db, from: Element, to: Element) -> Option<Conversion
             Some(steps) => conversion(Cost::ToBase(steps as u16), Work::Convert),
             _ => struct_distance(db, to, from).and(conversion(Cost::Narrowing, Work::Convert)),
         },
-        (Delegate(from), Delegate(to)) => {
-            let (from, to) = (delegate(db, from)?, delegate(db, to)?);
-            same_signature(db, from, to).then(|| to_base(1))?
-        }
         _ => Option::None,
     }
 }
@@ -138,40 +136,26 @@ pub(crate) fn delegate(db: &dyn Db, delegate: Member) -> Option<&Function> {
 }
 
 /// Whether one variable can be seen as both types, as an `out` parameter sees its argument.
-pub(crate) fn interchangeable(db: &dyn Db, a: Type, b: Type) -> bool {
-    same_type(db, a, b, 0)
+pub(crate) fn interchangeable(a: Type, b: Type) -> bool {
+    use Element::*;
+    let is_same_element = match (a.element, b.element) {
+        (Byte, Enum(_)) | (Enum(_), Byte) | (Delegate(_), Delegate(_)) => true,
+        (Enum(a), Enum(b)) => a.name.name == b.name.name,
+        (a, b) => a == b,
+    };
+    a.is_error() || b.is_error() || a.shape == b.shape && is_same_element
 }
 
 /// Whether a call that suits one function suits the other.
-pub(crate) fn same_signature(db: &dyn Db, a: &Function, b: &Function) -> bool {
-    same_signature_at(db, a, b, 0)
+pub(crate) fn same_signature(a: &Function, b: &Function) -> bool {
+    same_types(a, b)
+        && a.params.iter().zip(&b.params).all(|(a, b)| !(a.flags ^ b.flags).contains(Flags::OUT))
 }
 
-/// Delegates whose parameters are other delegates are compared to this depth, as in the verifier.
-const DELEGATE_DEPTH: u32 = 2;
-
-fn same_type(db: &dyn Db, a: Type, b: Type, depth: u32) -> bool {
-    use Element::*;
-    a.is_error()
-        || b.is_error()
-        || a.shape == b.shape
-            && match (a.element, b.element) {
-                (Byte, Enum(_)) | (Enum(_), Byte) => true,
-                (Enum(a), Enum(b)) => a.name.name == b.name.name,
-                (Delegate(a), Delegate(b)) if a != b && depth < DELEGATE_DEPTH => {
-                    let both = delegate(db, a).zip(delegate(db, b));
-                    both.is_some_and(|(a, b)| same_signature_at(db, a, b, depth + 1))
-                }
-                (a, b) => a == b,
-            }
-}
-
-fn same_signature_at(db: &dyn Db, a: &Function, b: &Function, depth: u32) -> bool {
-    let mut params = a.params.iter().zip(&b.params);
+/// The same, whether or not the parameters are `out`.
+pub(crate) fn same_types(a: &Function, b: &Function) -> bool {
     (a.flags | b.flags).contains(Flags::UNREADABLE)
         || a.params.len() == b.params.len()
-            && same_type(db, a.result, b.result, depth)
-            && params.all(|(a, b)| {
-                !(a.flags ^ b.flags).contains(Flags::OUT) && same_type(db, a.ty, b.ty, depth)
-            })
+            && interchangeable(a.result, b.result)
+            && a.params.iter().zip(&b.params).all(|(a, b)| interchangeable(a.ty, b.ty))
 }

@@ -27,24 +27,18 @@ impl Resolver<'_> {
     pub fn variable(&mut self, item: &VariableItem) -> Variable {
         let mut ty = self.ty(item.ty);
         if let Some(size) = &item.size {
-            let problem = match ty {
-                Type { shape: Shape::Dynamic, .. } => Some((
-                    "an array cannot hold arrays",
-                    "declare a struct that holds the inner array",
-                )),
-                Type::BOOL => {
-                    Some(("a static array cannot hold bools", "use `byte`, or `array<bool>`"))
+            ty = match (self.size(**size), ty) {
+                (_, Type::BOOL) => {
+                    self.findings
+                        .add(Code::BadType, item.name.mark, "a static array cannot hold bools")
+                        .help("use `byte`, or `array<bool>`");
+                    Type::ERROR
                 }
-                _ => None,
+                (None, _) | (_, Type::ERROR) => Type::ERROR,
+                // UT3 declares a static array of dynamic ones, which only C++ can use.
+                (_, Type { shape: Shape::Dynamic, .. }) => Element::Opaque.into(),
+                (Some(length), _) => Type { shape: Shape::Fixed(length), ..ty },
             };
-            match (self.size(**size), problem) {
-                (_, Some((message, help))) => {
-                    self.findings.add(Code::BadType, item.name.mark, message).help(help);
-                    ty = Type::ERROR;
-                }
-                (Some(length), None) if !ty.is_error() => ty.shape = Shape::Fixed(length),
-                _ => ty = Type::ERROR,
-            }
         }
         Variable { name: item.name.ident, ty, flags: item.flags }
     }

@@ -68,9 +68,6 @@ impl<'db> Rules<'db> {
                 "only a native function can be an iterator",
                 "fill an `out` array, and use `foreach` on that",
             ),
-            _ if all(Flags::PRIVATE | Flags::PROTECTED) => {
-                ("a function cannot be both `private` and `protected`", "remove one")
-            }
             _ if all(DELIVERY) => {
                 ("a function cannot be both `reliable` and `unreliable`", "remove one")
             }
@@ -124,8 +121,8 @@ impl<'db> Rules<'db> {
                 format!("`{name}` is final in `{owner}`, and cannot be overridden"),
                 "give this function another name".to_owned(),
             ),
-            _ if !same_signature(db, function, overridden) => {
-                let part = if interchangeable(db, function.result, overridden.result) {
+            _ if !same_signature(function, overridden) => {
+                let part = if interchangeable(function.result, overridden.result) {
                     "other parameters"
                 } else {
                     "another result"

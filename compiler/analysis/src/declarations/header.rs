@@ -4,13 +4,13 @@ use quern_syntax::Span;
 
 use super::Rules;
 use crate::classes::{self, Fault, core, extends, find_class, is_in_doubt, lineage};
-use crate::conversions::same_signature;
+use crate::conversions::same_types;
 use crate::diagnostic::{At, Declaration};
 use crate::inputs::Class;
 use crate::items::{Flags, Named, Path};
 use crate::members::{find_function, may_declare};
 use crate::resolve::Resolver;
-use crate::signatures::{Function, signatures};
+use crate::signatures::{Function, Variable, signatures};
 use crate::{Code, limits};
 
 impl Rules<'_> {
@@ -179,7 +179,13 @@ impl Rules<'_> {
 
     fn implementation(&mut self, path: Path, wanted: &Function, found: &Function) {
         let differs = (wanted.flags ^ found.flags).contains(Flags::STATIC);
-        if same_signature(self.db, wanted, found) && !differs {
+        // Shipped classes take as `const out` what their interface takes by value.
+        let is_written = |param: &Variable| param.flags & (Flags::OUT | Flags::CONST) == Flags::OUT;
+        let mut params = wanted.params.iter().zip(&found.params);
+        let writes_alike = params.all(|(a, b)| {
+            is_written(a) == is_written(b) || (a.flags & b.flags).contains(Flags::OUT)
+        });
+        if same_types(wanted, found) && writes_alike && !differs {
             return;
         }
         let at = if found.name.class == self.class {

@@ -67,13 +67,6 @@ impl Rules<'_> {
 
     fn variable(&mut self, item: &VariableItem, variable: &Variable, sizes: &mut Sizes) {
         let (flags, mark) = (variable.flags, item.name.mark);
-        if flags.contains(Flags::PRIVATE | Flags::PROTECTED) {
-            self.findings.add(
-                Code::BadSpecifier,
-                mark,
-                "a variable cannot be both `private` and `protected`",
-            );
-        }
         if flags.intersects(Flags::CONFIG | Flags::GLOBAL_CONFIG)
             && matches!(variable.ty.element, Element::Object(class) if !lineage(self.db, class).is_interface)
         {

@@ -274,7 +274,7 @@ impl Reader<'_> {
         let found =
             holder.into_iter().chain([class]).find_map(|class| find_function(db, class, name.name));
         match (found, delegate(db, signature)?) {
-            (Some(function), wanted) if same_signature(db, function, wanted) => {
+            (Some(function), wanted) if same_signature(function, wanted) => {
                 return Some(Value::Function(function.name.name));
             }
             (Some(function), wanted) => {

@@ -37,6 +37,11 @@ impl Emitter<'_> {
         }
         let (first, second) =
             (self.kept(first, last_effects), second.map(|second| self.value(second)));
+        // `RemoveItem` gives where the item first stood.
+        let found = (op == Op::RemoveItem && is_wanted).then(|| {
+            let fields = [self.take_place(&place.borrowed()), self.frame.take(&first.borrowed()).0];
+            self.produce(Op::Find, None, Type::INT, fields)
+        });
         // `InsertItem` gives the index that it was given.
         let gives_first = op == Op::InsertItem && is_wanted;
         let place = self.take_place(&place);
@@ -54,6 +59,6 @@ impl Emitter<'_> {
                 self.asm.emit(op, [place, operand, second]);
             }
         }
-        gives_first.then_some(first)
+        found.or(gives_first.then_some(first))
     }
 }

@@ -27,7 +27,12 @@ impl<S: Copy + Eq> Expander<'_, '_, S> {
             Some((given, given.params.iter().position(|&param| param == name.name)?))
         });
         progress.at = end;
-        match (name.name, argument) {
+        // UT3 closes some conditionals with `end.
+        let is_end = name.name == known::END
+            && argument.is_none()
+            && !in_quotes
+            && self.lookup(known::END).is_none();
+        match (if is_end { known::ENDIF } else { name.name }, argument) {
             (known::IF, _) if has_brackets || !in_quotes => {
                 self.open_conditional(frame, used, progress)
             }

@@ -2,7 +2,8 @@
 //!
 //! Registers keep their types, so one pass without data flow is enough. Verified code is safe to
 //! run unchecked, provided that the linker also holds declarations to their word: an override or
-//! implementation has the signature it overrides, a native has the one it is written for, and
+//! implementation has the signature it overrides, so has the function in a delegate that is
+//! called, a native has the one it is written for, and
 //! `Vector` and `Rotator` have their usual members.
 
 mod instructions;

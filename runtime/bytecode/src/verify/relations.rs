@@ -6,8 +6,6 @@ use crate::*;
 
 /// A chain of classes or structs longer than this is taken for a cycle.
 const MAX_DEPTH: usize = 1024;
-/// Delegates whose parameters are other delegates are compared to this depth.
-const MAX_DELEGATE_DEPTH: u32 = 2;
 
 #[derive(Clone, Copy)]
 pub struct Relations<'a> {
@@ -71,37 +69,24 @@ impl<'a> Relations<'a> {
             }
     }
 
-    /// Whether each is valid as the other, so that one variable can be seen as both.
+    /// Whether each is valid as the other, so that one variable can be seen as both. Shipped code
+    /// mixes delegates of different signatures, so a call must test the function that it finds.
     pub fn interchangeable(self, a: Type, b: Type) -> bool {
-        self.same_type(a, b, 0)
-    }
-
-    /// Whether a call that suits one function suits the other.
-    pub fn same_signature(self, a: &FunctionDecl, b: &FunctionDecl) -> bool {
-        self.same_signature_at(a, b, 0)
-    }
-
-    fn same_type(self, a: Type, b: Type, depth: u32) -> bool {
         a.shape == b.shape
             && match (a.element, b.element) {
-                (Element::Byte | Element::Enum(_), Element::Byte | Element::Enum(_)) => true,
-                (Element::Delegate(a), Element::Delegate(b))
-                    if a != b && depth < MAX_DELEGATE_DEPTH =>
-                {
-                    let functions =
-                        self.function(a.as_function()).zip(self.function(b.as_function()));
-                    functions.is_some_and(|(a, b)| self.same_signature_at(a, b, depth + 1))
-                }
+                (Element::Byte | Element::Enum(_), Element::Byte | Element::Enum(_))
+                | (Element::Delegate(_), Element::Delegate(_)) => true,
                 (a, b) => a == b,
             }
     }
 
-    fn same_signature_at(self, a: &FunctionDecl, b: &FunctionDecl, depth: u32) -> bool {
+    /// Whether a call that suits one function suits the other.
+    pub fn same_signature(self, a: &FunctionDecl, b: &FunctionDecl) -> bool {
         let same_param = |(a, b): (&ParamDecl, &ParamDecl)| {
-            !(a.flags ^ b.flags).contains(ParamFlags::OUT) && self.same_type(a.ty, b.ty, depth)
+            !(a.flags ^ b.flags).contains(ParamFlags::OUT) && self.interchangeable(a.ty, b.ty)
         };
         let same_result = match (a.result, b.result) {
-            (Some(a), Some(b)) => self.same_type(a, b, depth),
+            (Some(a), Some(b)) => self.interchangeable(a, b),
             (a, b) => a == b,
         };
         same_result

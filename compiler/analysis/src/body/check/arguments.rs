@@ -135,7 +135,7 @@ impl<'db> Checker<'db> {
         param: &Variable,
     ) -> Argument {
         let (db, ty) = (self.db, self.ty(value));
-        let is_alike = interchangeable(db, ty, param.ty);
+        let is_alike = interchangeable(ty, param.ty);
         if param.flags.contains(Flags::CONST) {
             return match is_alike && self.body.is_place(value) {
                 true => Argument::Reference(value),

@@ -51,7 +51,7 @@ impl Checker<'_> {
                 Type::INT,
             ),
             (known::REMOVEITEM, &[item]) => {
-                (ArrayMethod::RemoveItem(self.sought(item, element)), Type::VOID)
+                (ArrayMethod::RemoveItem(self.sought(item, element)), Type::INT)
             }
             (known::FIND, &[item]) => (ArrayMethod::Find(self.sought(item, element)), Type::INT),
             (known::FIND, &[field, value]) => (self.find_by(element, field, value)?, Type::INT),

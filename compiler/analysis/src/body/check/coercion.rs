@@ -32,7 +32,7 @@ impl<'db> Checker<'db> {
             {
                 let (function, wanted) =
                     (self.bound_function(call)?, delegate(self.db, signature)?);
-                let suits = same_signature(self.db, function, wanted)
+                let suits = same_signature(function, wanted)
                     && !function.is(Flags::LATENT | Flags::ITERATOR);
                 self.body.is_broken |= function.is_broken() || wanted.is_broken();
                 suits.then(|| self.add(ExprKind::Bind(call), to))

@@ -165,7 +165,7 @@ impl<'db> Checker<'db> {
     fn cost(&self, function: &Function, types: &[Type]) -> Option<(Cost, Cost)> {
         let cost = |param: &Variable, ty: Type| match param.flags {
             flags if flags & (Flags::OUT | Flags::CONST) == Flags::OUT => {
-                interchangeable(self.db, ty, param.ty).then_some(Cost::Exact)
+                interchangeable(ty, param.ty).then_some(Cost::Exact)
             }
             flags if flags.contains(Flags::COERCE) => {
                 Some(conversions::explicit(self.db, ty, param.ty)?.cost)

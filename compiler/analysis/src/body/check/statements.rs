@@ -150,6 +150,10 @@ impl Checker<'_> {
 
     fn case(&mut self, node: Node) -> Option<StatementKind> {
         let Some(&Switch { subject, default, .. }) = self.switches.last() else {
+            // No word is reserved, so out here this is a label like any other.
+            if node.kind == Kind::DefaultCase {
+                return Some(StatementKind::Label(quern_text::known::DEFAULT.known()));
+            }
             if !self.has_syntax_errors {
                 self.report(Code::Misplaced, node.span, "this label is not inside a `switch`");
             }
