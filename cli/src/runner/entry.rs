@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use quern_bytecode::{ClassDecl, ClassFlags, ClassRef, CodeSource, FunctionDecl, FunctionFlags};
 use quern_text::Name;
-use quern_vm::{Value, Vm};
+use quern_vm::{Object, Value, Vm};
 
 use super::instance::{descends, instantiate, lineage, needs_arguments};
 use super::show;
@@ -164,7 +164,12 @@ fn start_world(vm: &mut Vm, class: ClassRef, game: ClassRef, options: &str) -> q
         }
     }
     let game_class = vm.class(&game.to_string())?;
-    vm.begin_play(game_class, &options)?;
+    let game_actor = vm.begin_play(game_class, &options)?;
+    if is_mutator && vm.get_named::<Option<Object>>(game_actor, "BaseMutator")?.is_none() {
+        vm.warn(format!(
+            "{class} is not among the mutators of {game}; it may need another `--game`"
+        ));
+    }
     if !is_mutator && class != game {
         let class = vm.class(&class.to_string())?;
         vm.spawn(class)?;

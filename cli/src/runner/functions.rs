@@ -59,10 +59,12 @@ pub fn dump(session: &Session, args: &LaunchArgs, item: Option<&str>) -> Outcome
     Ok(if loaded.report_errors()? { Status::ERRORS } else { status })
 }
 
-/// The script functions that a VM has compiled, all or those that `item` names.
+/// The script functions that a VM has compiled, all or those that `item` names. Text that no file
+/// holds is left out.
 pub fn compiled(vm: &Vm, item: Option<&str>) -> String {
     let is_listed = |info: &&FunctionInfo| {
-        item.map_or(info.form != Form::Uncompiled, |item| is_named(info.name, item))
+        info.file.is_some_and(|file| file.as_str().contains('/'))
+            && item.is_none_or(|item| is_named(info.name, item))
     };
     let mut rows: Vec<Row> = vm.functions().iter().filter(is_listed).map(Row::of).collect();
     rows.sort_by_cached_key(|row| row.name.to_string().to_lowercase());

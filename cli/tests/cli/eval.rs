@@ -13,6 +13,8 @@ fn eval_prints_values_of_every_kind() {
         ("\"é\" $ 1.5", "é1.5000"),
         ("vect(1,0,0) >> rot(0,16384,0)", "(X=0.0000,Y=1.0000,Z=0.0000)"),
         ("SplitString(\"a,b\")", "(\"a\",\"b\")"),
+        ("1 + 2;", "3"),
+        ("N = 2; return N * N;", "4"),
         ("Role", "ROLE_Authority"),
         ("local int I; while (I * I < 50) I++; I", "8"),
         ("local LinearColor C; C.A", "1.0000"),

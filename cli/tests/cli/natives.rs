@@ -85,7 +85,14 @@ fn every_embedded_native_binds_and_takes_zeros() {
         }
         let receiver = match class.name.name.as_str() {
             "WorldInfo" => vm.world_info().unwrap(),
-            _ => vm.spawn(team).unwrap().unwrap(),
+            "GameInfo" => vm.world_info().and_then(|info| vm.get_named(info, "Game")).unwrap(),
+            // It is abstract. The case `players-and-teams` calls its natives.
+            "Pawn" => continue,
+            "Controller" => {
+                vm.class("AIController").and_then(|class| vm.spawn(class)).unwrap().unwrap()
+            }
+            "Object" | "Actor" => vm.spawn(team).unwrap().unwrap(),
+            own => vm.class(own).and_then(|class| vm.spawn(class)).unwrap().unwrap(),
         };
         let mut zeros: Vec<_> =
             function.params.iter().map(|param| vm.initial_value(param.ty).unwrap()).collect();

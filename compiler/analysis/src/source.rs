@@ -99,6 +99,17 @@ pub fn tokens(db: &dyn Db, file: File) -> Tokens {
     lexer::lex_outline(text)
 }
 
+/// Text that no file holds, expanded as if it stood in `file`. With a mistake it stays as it is,
+/// so that the parser points at the macro.
+pub(crate) fn expand_text(db: &dyn Db, file: File, text: &str) -> String {
+    let package = file.package(db);
+    let (macros, class) = (macros(db, package), file.name(db).as_str());
+    let input =
+        Input { file, text, macros, class, package: package.name(db).as_str(), include: &|_| None };
+    let expansion = preprocess::expand(&input);
+    expansion.text.filter(|_| expansion.errors.is_empty()).unwrap_or_else(|| text.to_owned())
+}
+
 /// The macros in force in a package: a `Globals.uci` holds for its own and all later packages.
 #[salsa::tracked]
 fn macros(db: &dyn Db, package: Package) -> Arc<Macros<File>> {

@@ -148,9 +148,12 @@ impl<'a> Evaluator<'a> {
         Ok(self.this.ok_or_else(|| Failure::new("`self` is destroyed as it begins play"))?)
     }
 
-    pub fn compile(&self, text: &str) -> Result<CompiledSnippet, Vec<Diagnostic>> {
-        let variables: Vec<_> =
-            self.variables.iter().map(|variable| (variable.name, variable.ty)).collect();
+    /// A variable that the text declares anew is hidden from it.
+    fn compile(&self, text: &str) -> Result<CompiledSnippet, Vec<Diagnostic>> {
+        let declared = input::declared_locals(text);
+        let visible =
+            self.variables.iter().filter(|variable| !declared.contains(&variable.name.name));
+        let variables: Vec<_> = visible.map(|variable| (variable.name, variable.ty)).collect();
         let snippet = Snippet {
             class: self.class,
             state: None,
@@ -171,25 +174,34 @@ impl<'a> Evaluator<'a> {
                 self.variables.push(Variable { name: Ident::new(name), ty, value });
                 Ok(None)
             }
-            (Err(errors), _) => Err(Stop::Errors(errors)),
+            // A value followed by `;` is no statement, but what is meant is plain.
+            (Err(errors), _) => {
+                let value = self.compile(text.trim_end_matches(';'));
+                self.invoke(value.map_err(|_| Stop::Errors(errors))?)
+            }
         }
     }
 
     fn invoke(&mut self, compiled: CompiledSnippet) -> Result<Option<(Value, Type)>, Stop> {
         let (this, result_type) = (self.this()?, compiled.function.result);
         let class = self.vm.class_of(this)?;
+        let parameters = compiled.function.params.clone();
         let function = self.vm.define(class, compiled.function, compiled.body)?;
-        let mut values: Vec<Value> =
-            self.variables.iter().map(|variable| variable.value.clone()).collect();
-        for &(_, ty) in &compiled.locals {
-            values.push(self.vm.initial_value(ty)?);
+        let mut values = Vec::new();
+        for parameter in &parameters {
+            let is_new = compiled.locals.iter().any(|(local, _)| local.name == parameter.name.name);
+            values.push(
+                match self.variables.iter().find(|known| known.name.name == parameter.name.name) {
+                    Some(known) if !is_new => known.value.clone(),
+                    _ => self.vm.initial_value(parameter.ty)?,
+                },
+            );
         }
         let result = self.vm.invoke(function, this, &mut values)?;
-        let known = self.variables.drain(..).map(|variable| (variable.name, variable.ty));
-        for ((name, ty), value) in known.chain(compiled.locals).zip(values).collect::<Vec<_>>() {
-            self.variables.retain(|old| old.name.name != name.name);
-            self.variables.push(Variable { name, ty, value });
-        }
+        let variables = parameters.iter().zip(values);
+        self.variables = variables
+            .map(|(parameter, value)| Variable { name: parameter.name, ty: parameter.ty, value })
+            .collect();
         Ok(result_type.map(|ty| (result, ty)))
     }
 }

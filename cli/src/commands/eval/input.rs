@@ -72,18 +72,35 @@ pub fn pieces(text: &str) -> Vec<Piece<'_>> {
         });
         rest = &after[after.iter().take_while(|token| token.kind == Kind::Semicolon).count()..];
     }
-    let ends = rest.iter().rposition(Token::ends_piece).map_or(0, |end| end + 1);
-    // The test of a `do` loop follows a brace, yet is no expression.
-    let ends = if rest.get(ends).is_some_and(|token| token.is_among(&["until"])) {
-        rest.len()
-    } else {
-        ends
-    };
-    let parts = [&rest[..ends], &rest[ends..]];
-    pieces.extend(
-        parts.into_iter().filter(|part| !part.is_empty()).map(|part| Piece::Snippet(span(part))),
-    );
+    let parts = statements_and_value(rest).into_iter().filter(|part| !part.is_empty());
+    pieces.extend(parts.map(|part| Piece::Snippet(span(part))));
     pieces
+}
+
+/// The value is what follows the last statement, or what a last `return` gives.
+fn statements_and_value<'a>(tokens: &'a [Token<'a>]) -> [&'a [Token<'a>]; 2] {
+    let split = |tokens: &'a [Token<'a>]| {
+        tokens.split_at(tokens.iter().rposition(Token::ends_piece).map_or(0, |end| end + 1))
+    };
+    let ends_statement = tokens.last().is_some_and(|last| last.kind == Kind::Semicolon);
+    match (split(&tokens[..tokens.len() - usize::from(ends_statement)]), split(tokens)) {
+        ((statements, [word, value @ ..]), _) if word.is_among(&["return"]) => [statements, value],
+        // These follow the end of a statement, yet belong to it.
+        (_, (_, [word, ..])) if word.is_among(&["until", "else"]) => [tokens, &[]],
+        (_, (statements, value)) => [statements, value],
+    }
+}
+
+/// The names that `text` declares as locals.
+pub fn declared_locals(text: &str) -> Vec<Name> {
+    let tokens = tokens(text);
+    let statements = tokens.split_inclusive(Token::ends_piece);
+    let pairs = statements
+        .take_while(|statement| statement[0].is_among(&["local"]))
+        .flat_map(|statement| statement.windows(2));
+    let names = pairs
+        .filter(|pair| matches!(pair[1].kind, Kind::Comma | Kind::Semicolon | Kind::OpenBracket));
+    names.map(|pair| Name::new(pair[0].text)).collect()
 }
 
 /// The name and the value of `Name = Value`, if that is all of `text`.

@@ -22,6 +22,7 @@ use crate::session::Session;
 use crate::status::{Failure, Outcome, Status};
 
 #[derive(clap::Args)]
+#[group(skip)]
 #[command(after_help = "\
 Examples:
   quern profile --entry MyMod.Main --html profile.html

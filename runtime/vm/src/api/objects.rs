@@ -191,20 +191,40 @@ impl Vm {
         Ok(unsafe { self.spell(&layout, address) })
     }
 
-    /// Appends to a dynamic array.
-    pub(crate) fn add_item(&mut self, object: Object, field: Field, item: Object) -> Outcome {
+    /// Appends to a dynamic array of objects, and gives the item's index.
+    pub(crate) fn add_item(&mut self, object: Object, field: Field, item: Object) -> Outcome<u32> {
+        let mut index = 0;
         // SAFETY: `with_item` gives an array and a value of its element.
         self.with_item(object, field, item, |vm, array, element, item| unsafe {
-            vm.insert_item(array, element, array.length, Some(item))
-        })
+            index = array.length;
+            vm.insert_item(array, element, index, Some(item))
+        })?;
+        Ok(index)
     }
 
-    /// Removes from a dynamic array every element that equals `item`.
-    pub(crate) fn remove_item(&mut self, object: Object, field: Field, item: Object) -> Outcome {
-        // SAFETY: `with_item` gives an array and a value of its element.
+    /// Removes `item` from a dynamic array of objects, if it is at `index`. The last element takes
+    /// its place, and is given.
+    pub(crate) fn swap_remove_item(
+        &mut self,
+        object: Object,
+        field: Field,
+        item: Object,
+        index: u32,
+    ) -> Outcome<Option<Object>> {
+        let mut moved = None;
+        // SAFETY: `with_item` gives an array whose elements are objects, and both indices are in it.
         self.with_item(object, field, item, |vm, array, element, mut item| unsafe {
-            vm.remove_equal(array, element, item.address())
-        })
+            if index < array.length && element.equal(array.element(&element, index), item.address())
+            {
+                vm.make_room(array, element, array.length.into())?;
+                let last: Option<Instance> = array.element(&element, array.length - 1).get();
+                array.element(&element, index).set(last);
+                array.remove(array.length - 1, 1);
+                moved = last.map(Instance::handle);
+            }
+            Ok(())
+        })?;
+        Ok(moved)
     }
 
     fn with_item(

@@ -38,13 +38,37 @@ pub const ACTOR: Table = natives! {
     "SetTickGroup" => setter(&["TickGroup"]),
     "AttachComponent" => attachment(true),
     "DetachComponent" => attachment(false),
+    "GetGravityZ" => Native::new(gravity),
     "IsInPersistentLevel" => Native::pure(|| true),
 };
 
 pub const WORLD_INFO: Table = natives! {
-    "GetWorldInfo" => Native::new(|call| call.vm.world_info().and_then(|info| call.give(info))),
+    "GetWorldInfo" => Native::new(world_info),
     "GetMapName" => Native::pure(|| "Headless".to_owned()),
+    "GetGravityZ" => Native::new(gravity),
 };
+
+pub const ENGINE: Table = natives! {
+    "GetCurrentWorldInfo" => Native::new(world_info),
+    "IsGame" => Native::pure(|| true),
+};
+
+fn world_info(call: &mut NativeCall) -> Outcome {
+    let info = call.vm.world_info()?;
+    call.give(info)
+}
+
+/// The first of the world's three settings that is not zero.
+fn gravity(call: &mut NativeCall) -> Outcome {
+    let info = call.vm.world_info()?;
+    for setting in ["WorldGravityZ", "GlobalGravityZ", "DefaultGravityZ"] {
+        let gravity: f32 = call.vm.get_named(info, setting)?;
+        if gravity != 0.0 {
+            return call.give(gravity);
+        }
+    }
+    Ok(())
+}
 
 /// The new actor starts where its spawner is, and shares its instigator.
 fn spawn(call: &mut NativeCall) -> Outcome {

@@ -52,6 +52,7 @@ pub const IDLE: &[(&str, &[&str])] = &[
             "GetMapInfo",
         ],
     ),
+    ("FractureManager", &["CreateFSMParts", "CleanUpFSMParts"]),
     ("Engine", &["IsEditor"]),
     ("GameEngine", &["GetOnlineSubsystem"]),
 ];

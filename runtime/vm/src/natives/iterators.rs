@@ -62,7 +62,8 @@ fn listed_in(variable: &'static str) -> Native {
     Native::new(move |call| {
         let Some(class) = call.get::<Option<Object>>(0)? else { return Ok(()) };
         let listed: Vec<Option<Object>> = call.vm.get_named(call.this(), variable)?;
-        let listed = listed.into_iter().flatten().collect();
+        let mut listed: Vec<Object> = listed.into_iter().flatten().collect();
+        listed.sort_by_cached_key(|&object| call.vm.world.actors.slot(object));
         give_where(call, listed, |call, object| Ok(call.vm.is_a(object, class)))
     })
 }

@@ -14,6 +14,7 @@ mod iterators;
 pub(crate) mod math;
 mod numbers;
 mod objects;
+mod players;
 mod rotations;
 mod strings;
 mod system;
@@ -38,6 +39,15 @@ const TABLES: &[(&str, &str, Table)] = &[
     ("Actor", "Iterators", iterators::ACTOR),
     ("Actor", "Console and clocks", system::ACTOR),
     ("PlayerController", "Console", system::PLAYER_CONTROLLER),
+    ("Actor", "Teams", players::ACTOR),
+    ("Controller", "Players and teams", players::CONTROLLER),
+    ("Pawn", "Players and teams", players::PAWN),
+    ("PlayerReplicationInfo", "Teams", players::PLAYER_REPLICATION_INFO),
+    ("TeamInfo", "Teams", players::TEAM_INFO),
+    ("GameReplicationInfo", "Teams", players::GAME_REPLICATION_INFO),
+    ("GameInfo", "Players", players::GAME_INFO),
+    ("InventoryManager", "Iterators", players::INVENTORY_MANAGER),
+    ("Engine", "The world", actors::ENGINE),
     ("WorldInfo", "The world", actors::WORLD_INFO),
     ("WorldInfo", "Iterators", iterators::WORLD_INFO),
 ];

@@ -51,7 +51,7 @@ pub const ACTOR: Table = natives! {
 /// An actor that is destroyed, or was never spawned, has none.
 fn timers<'a>(call: &'a mut NativeCall) -> Option<&'a mut Timers<Object>> {
     let actor = call.this();
-    call.vm.world.actors.timers(actor)
+    call.vm.world.actors.find(actor).map(|resident| &mut resident.timers)
 }
 
 fn target(call: &mut NativeCall, parameter: usize) -> Outcome<Object> {

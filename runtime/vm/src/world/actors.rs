@@ -15,12 +15,14 @@ pub struct Actors {
 pub struct Resident {
     pub actor: Object,
     pub timers: Timers<Object>,
+    /// Where its owner's `Children` has it, so that leaving takes no search.
+    pub child_index: u32,
 }
 
 impl Actors {
     pub fn add(&mut self, actor: Object) {
         self.slot_of.insert(actor, self.slots.len());
-        self.slots.push(Some(Resident { actor, timers: Timers::default() }));
+        self.slots.push(Some(Resident { actor, timers: Timers::default(), child_index: 0 }));
     }
 
     pub fn remove(&mut self, actor: Object) {
@@ -45,8 +47,12 @@ impl Actors {
         self.slots[slot].as_mut()
     }
 
-    pub fn timers(&mut self, actor: Object) -> Option<&mut Timers<Object>> {
-        self.at(*self.slot_of.get(&actor)?).map(|resident| &mut resident.timers)
+    pub fn slot(&self, actor: Object) -> Option<usize> {
+        self.slot_of.get(&actor).copied()
+    }
+
+    pub fn find(&mut self, actor: Object) -> Option<&mut Resident> {
+        self.at(self.slot(actor)?)
     }
 
     pub fn living(&self) -> impl Iterator<Item = Object> {

@@ -9,8 +9,12 @@ use crate::{FaultKind, Object, Outcome, Value, Vm};
 
 pub const FIRST_EVENTS: [&str; 3] = ["PreBeginPlay", "PostBeginPlay", "SetInitialState"];
 
-/// The chains that a real SDK's scripts follow: an actor's link, and the head in `WorldInfo`.
-const LISTS: [(&str, &str); 2] = [("NextPawn", "PawnList"), ("NextController", "ControllerList")];
+/// The chains that a real SDK's scripts follow: the class of their actors, each actor's link, and
+/// the head in `WorldInfo`.
+const CHAINS: [(&str, &str, &str); 2] = [
+    ("Engine.Pawn", "NextPawn", "PawnList"),
+    ("Engine.Controller", "NextController", "ControllerList"),
+];
 
 #[derive(Default)]
 pub struct Birth {
@@ -52,6 +56,9 @@ impl Vm {
         self.set_named(actor, "bDeleteMe", true)?;
         self.set_destroyed(actor);
         self.world.actors.remove(actor);
+        if !self.world.is_ticking {
+            self.world.actors.compact();
+        }
         Ok(true)
     }
 }
@@ -103,7 +110,10 @@ pub fn settle(vm: &mut Vm, actor: Object, birth: &Birth) -> Outcome {
     {
         vm.set_named(component, "Owner", Some(actor))?;
     }
-    if let Some((link, head)) = list_of(vm, actor)? {
+    if let Some(volume) = vm.level()?.volume {
+        vm.set_named(actor, "PhysicsVolume", volume)?;
+    }
+    if let Some((link, head)) = chain_of(vm, actor)? {
         let first: Option<Object> = vm.get_named(info, head)?;
         vm.set_named(actor, link, first)?;
         vm.set_named(info, head, Some(actor))?;
@@ -129,11 +139,21 @@ pub fn set_owner(vm: &mut Vm, actor: Object, owner: Option<Object>) -> Outcome {
     let children = vm.field(actor_class, "Children")?;
     if let Some(old) = old {
         vm.send(old, Name::new("LostChild"), &[Value::Object(actor)])?;
-        vm.remove_item(old, children, actor)?;
+    }
+    // The event may have changed the owner itself.
+    if let Some(old) = vm.get_named(actor, "Owner")?
+        && let Some(index) = vm.world.actors.find(actor).map(|resident| resident.child_index)
+        && let Some(moved) = vm.swap_remove_item(old, children, actor, index)?
+        && let Some(resident) = vm.world.actors.find(moved)
+    {
+        resident.child_index = index;
     }
     vm.set_named(actor, "Owner", owner)?;
     if let Some(owner) = owner {
-        vm.add_item(owner, children, actor)?;
+        let index = vm.add_item(owner, children, actor)?;
+        if let Some(resident) = vm.world.actors.find(actor) {
+            resident.child_index = index;
+        }
         vm.send(owner, Name::new("GainedChild"), &[Value::Object(actor)])?;
     }
     Ok(())
@@ -159,16 +179,20 @@ fn is_part_of_map(vm: &mut Vm, actor: Object) -> Outcome<bool> {
     Ok(vm.get_named(actor, "bStatic")? || vm.get_named(actor, "bNoDelete")?)
 }
 
-fn list_of(vm: &mut Vm, actor: Object) -> Outcome<Option<(&'static str, &'static str)>> {
-    let info = vm.world_info()?;
-    let (class, info_class) = (vm.class_of(actor)?, vm.class_of(info)?);
-    let has =
-        |&(link, head): &_| vm.field(info_class, head).is_ok() && vm.field(class, link).is_ok();
-    Ok(LISTS.into_iter().find(has))
+/// The link and the head of the chain that an actor belongs in.
+fn chain_of(vm: &mut Vm, actor: Object) -> Outcome<Option<(&'static str, &'static str)>> {
+    let chains = vm.level()?.chains.into_iter().zip(CHAINS);
+    let mut fitting = chains.filter(|(class, _)| class.is_some_and(|class| vm.is_a(actor, class)));
+    Ok(fitting.next().map(|(_, (_, link, head))| (link, head)))
+}
+
+/// The class of each chain that this `WorldInfo` has.
+pub fn chain_classes(vm: &mut Vm, info_class: Object) -> [Option<Object>; 2] {
+    CHAINS.map(|(class, _, head)| vm.field(info_class, head).and_then(|_| vm.class(class)).ok())
 }
 
 fn unlink(vm: &mut Vm, actor: Object) -> Outcome {
-    let Some((link, head)) = list_of(vm, actor)? else { return Ok(()) };
+    let Some((link, head)) = chain_of(vm, actor)? else { return Ok(()) };
     let (info, next) = (vm.world_info()?, vm.get_named::<Option<Object>>(actor, link)?);
     match vm.get_named::<Option<Object>>(info, head)? {
         Some(first) if first == actor => vm.set_named(info, head, next),

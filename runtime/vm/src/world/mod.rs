@@ -28,6 +28,7 @@ pub(crate) struct World {
     pub actors: Actors,
     pub ticks: u64,
     pub has_quit: bool,
+    pub next_player_id: i32,
     /// The zero of `Clock` and `UnClock`.
     pub started: Instant,
     /// Absent until play begins.
@@ -42,6 +43,9 @@ pub(crate) struct World {
 struct Level {
     info: Object,
     actor_class: Object,
+    chains: [Option<Object>; 2],
+    /// The `PhysicsVolume` of every actor, if the `Engine` has such things.
+    volume: Option<Object>,
     tick: Name,
     is_static: Field,
     tick_is_disabled: Field,
@@ -58,6 +62,7 @@ impl Default for World {
             actors: Actors::default(),
             ticks: 0,
             has_quit: false,
+            next_player_id: 1,
             started: Instant::now(),
             level: None,
             seconds: 0.0,
@@ -68,7 +73,10 @@ impl Default for World {
 
 impl World {
     pub fn trace(&self, visit: &mut dyn FnMut(Object)) {
-        self.level.iter().for_each(|level| visit(level.info));
+        if let Some(level) = &self.level {
+            visit(level.info);
+            level.volume.into_iter().for_each(&mut *visit);
+        }
         self.actors.trace(visit);
         self.saved.trace(visit);
     }
@@ -164,8 +172,15 @@ impl Vm {
         let (actor_class, info_class) =
             (self.class("Engine.Actor")?, self.class("Engine.WorldInfo")?);
         let info = self.create(info_class)?;
+        let volume = self
+            .class("Engine.DefaultPhysicsVolume")
+            .ok()
+            .map(|class| self.create(class))
+            .transpose()?;
         self.world.level = Some(Level {
             info,
+            chains: life::chain_classes(self, info_class),
+            volume,
             actor_class,
             tick: Name::new("Tick"),
             is_static: self.field(actor_class, "bStatic")?,
@@ -173,7 +188,9 @@ impl Vm {
             dilation: self.field(actor_class, "CustomTimeDilation")?,
             life_span: self.field(actor_class, "LifeSpan")?,
         });
-        life::settle(self, info, &Birth::default())?;
+        for actor in [info].into_iter().chain(volume) {
+            life::settle(self, actor, &Birth::default())?;
+        }
         Ok(info)
     }
 

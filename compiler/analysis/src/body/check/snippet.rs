@@ -19,7 +19,8 @@ pub struct Snippet<'a> {
 
 pub fn check_snippet(db: &dyn Db, snippet: &Snippet) -> TypedBody {
     let class = snippet.class;
-    let bare = snippet.text.trim_end();
+    let expanded = crate::source::expand_text(db, class, snippet.text);
+    let bare = expanded.trim_end();
     let mut tree = parse(db, class, bare, BodyForm::Expression);
     let words = tree
         .root()

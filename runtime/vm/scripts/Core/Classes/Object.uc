@@ -611,6 +611,7 @@ event ContinuedState();
 
 native final function SaveConfig();
 native static final function StaticSaveConfig();
+native static final function ImportJSON(string PropertyName, const out string JSON);
 native static final function bool GetPerObjectConfigSections(class SearchClass, out array<string> out_SectionNames, optional Object ObjectOuter, optional int MaxResults = 1024);
 native static final function string GetLanguage();
 native static function string Localize(string SectionName, string KeyName, string PackageName);

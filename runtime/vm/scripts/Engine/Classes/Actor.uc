@@ -62,6 +62,7 @@ native function string ConsoleCommand(string Command, optional bool bWriteToLog 
 native final latent function Sleep(float Seconds);
 native final function Clock(out float Time);
 native final function UnClock(out float Time);
+simulated native function byte GetTeamNum();
 
 native final function SetTimer(float InRate, optional bool inbLoop, optional name inTimerFunc = 'Timer', optional Object inObj);
 native final function ClearTimer(optional name inTimerFunc = 'Timer', optional Object inObj);
@@ -116,6 +117,7 @@ simulated final function float GetRemainingTimeForTimer(optional name TimerFuncN
 	return GetTimerRate(TimerFuncName, inObj) - GetTimerCount(TimerFuncName, inObj);
 }
 
+simulated event byte ScriptGetTeamNum() { return 255; }
 simulated function string GetHumanReadableName() { return string(Class); }
 
 defaultproperties

@@ -5,6 +5,10 @@ var Pawn Pawn, Enemy;
 var PlayerReplicationInfo PlayerReplicationInfo;
 var bool bIsPlayer;
 
+simulated native function byte GetTeamNum();
+native function bool IsLocalController();
+native function bool IsLocalPlayerController();
+
 event PostBeginPlay()
 {
 	if (bIsPlayer) PlayerReplicationInfo = Spawn(class'PlayerReplicationInfo', self);

@@ -8,6 +8,8 @@ var config int MaxPlayers, GoalScore, TimeLimit;
 var int NumPlayers;
 var bool bGameEnded;
 
+native final function int GetNextPlayerID();
+
 // Options read "?Key=Value?Other=Value".
 event InitGame(string Options, out string ErrorMessage)
 {

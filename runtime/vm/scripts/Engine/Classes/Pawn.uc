@@ -7,6 +7,12 @@ var PlayerReplicationInfo PlayerReplicationInfo;
 var int Health, HealthMax;
 var float GroundSpeed, AirSpeed, JumpZ;
 
+simulated native function byte GetTeamNum();
+simulated native final function bool IsAliveAndWell();
+simulated native final function bool IsHumanControlled(optional Controller PawnController);
+simulated native final function bool IsLocallyControlled();
+simulated native function bool IsPlayerPawn();
+
 event PreBeginPlay()
 {
 	Instigator = self;
@@ -33,8 +39,6 @@ function UnPossessed()
 	Controller = none;
 	PlayerReplicationInfo = none;
 }
-
-simulated final function bool IsAliveAndWell() { return Health > 0 && !bDeleteMe; }
 
 event TakeDamage(int Damage, Controller InstigatedBy, vector HitLocation, vector Momentum,
 	class<DamageType> DamageType, optional TraceHitInfo HitInfo, optional Actor DamageCauser)

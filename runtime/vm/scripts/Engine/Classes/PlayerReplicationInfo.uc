@@ -6,6 +6,8 @@ var int PlayerID, Kills, Deaths;
 var TeamInfo Team;
 var bool bBot, bAdmin, bIsSpectator;
 
+simulated native function byte GetTeamNum();
+
 simulated event PostBeginPlay()
 {
 	if (WorldInfo.GRI != none) WorldInfo.GRI.PRIArray.AddItem(self);
