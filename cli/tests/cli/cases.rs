@@ -116,7 +116,7 @@ impl Case {
             Some(other) => panic!("unknown encoding `{other}`"),
         };
         self.sandbox.write(path, bytes);
-        if path.to_lowercase().ends_with(".uc") {
+        if [".uc", ".uci"].iter().any(|ending| path.to_lowercase().ends_with(ending)) {
             self.sources.insert(path.to_owned());
         }
     }

@@ -190,4 +190,6 @@ fn trouble_with_an_ini_file_is_named() {
         .says("based on `Gone.ini`")
         .says("not UTF-8 at line 4");
     sandbox.quern("run --call Demo.Farm.Show --encoding windows-1252").prints("blé\n");
+    sandbox.write("Config/DefaultFarm.ini", "[Demo.Farm]\rCrop=rye\r");
+    sandbox.quern("run --call Demo.Farm.Show").prints("rye\n");
 }

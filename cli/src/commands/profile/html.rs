@@ -9,6 +9,7 @@ use inferno::flamegraph::{self, Direction, Options, TextTruncateDirection};
 use super::costs::{Listing, Profile, show_time};
 
 const STYLE: &str = include_str!("page.css");
+const HOTTEST_LINES: usize = 8;
 
 pub fn page(
     profile: &Profile,
@@ -27,6 +28,7 @@ pub fn page(
         flame_graph(profile)?,
     )?;
     write_functions(&mut page, profile, listings)?;
+    write_hottest_lines(&mut page, profile, listings)?;
     for (index, listing) in listings.iter().enumerate() {
         write_listing(&mut page, profile, listing, index)?;
     }
@@ -58,11 +60,7 @@ fn write_functions(page: &mut String, profile: &Profile, listings: &[Listing]) -
          <tr><th>Self<th>Share<th>Total<th>Calls<th class=\"text\">Function</tr>\n",
     );
     for function in &profile.functions {
-        let name = encode_text(&function.name);
-        let name = match listings.iter().position(|listing| listing.file == function.file) {
-            Some(index) => format!("<a href=\"#f{index}-{}\">{name}</a>", function.line),
-            None => name.into_owned(),
-        };
+        let name = link(listings, &function.file, function.line, &function.name);
         writeln!(
             page,
             "<tr><td>{}<td>{:.1}%<td>{}<td>{}<td class=\"text\">{name}</tr>",
@@ -73,6 +71,35 @@ fn write_functions(page: &mut String, profile: &Profile, listings: &[Listing]) -
         )?;
     }
     writeln!(page, "</table></div>")
+}
+
+fn write_hottest_lines(
+    page: &mut String,
+    profile: &Profile,
+    listings: &[Listing],
+) -> std::fmt::Result {
+    page.push_str(
+        "<h2>Hottest lines</h2>\n<table>\n<tr><th>Time<th>Share<th>Count<th class=\"text\">Line</tr>\n",
+    );
+    for cost in profile.lines.iter().take(HOTTEST_LINES) {
+        writeln!(
+            page,
+            "<tr><td>{}<td>{:.1}%<td>{}<td class=\"text\">{}</tr>",
+            show_time(cost.seconds),
+            profile.percent(cost.seconds),
+            cost.count,
+            link(listings, &cost.file, cost.line, &format!("{}:{}", cost.file, cost.line)),
+        )?;
+    }
+    writeln!(page, "</table>")
+}
+
+/// `text`, as a link if the file is listed.
+fn link(listings: &[Listing], file: &str, line: u32, text: &str) -> String {
+    match listings.iter().position(|listing| listing.file == file) {
+        Some(index) => format!("<a href=\"#f{index}-{line}\">{}</a>", encode_text(text)),
+        None => encode_text(text).into_owned(),
+    }
 }
 
 fn write_listing(

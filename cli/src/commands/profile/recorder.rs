@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::time::Instant;
 
+use quern_bytecode::FunctionFlags;
 use quern_vm::{FunctionId, Observer, Outcome, Value, Vm};
 use rustc_hash::FxHashMap;
 
@@ -39,6 +40,7 @@ struct Function {
     calls: u64,
     /// How many of its calls are under way.
     active: u32,
+    is_native: bool,
     own: u64,
     total: u64,
     /// By the index of their first instruction.
@@ -61,13 +63,15 @@ struct Chain {
 struct Frame {
     function: usize,
     chain: usize,
-    statement: Option<usize>,
+    /// The function and statement that its time goes to. For a native they are its caller's.
+    running: Option<(usize, usize)>,
     entered: u64,
 }
 
 impl Observer for Recorder {
-    fn enter(&mut self, _: &mut Vm, function: FunctionId) -> Outcome {
-        self.0.borrow_mut().enter(function);
+    fn enter(&mut self, vm: &mut Vm, function: FunctionId) -> Outcome {
+        let is_native = vm.signature(function).flags.contains(FunctionFlags::NATIVE);
+        self.0.borrow_mut().enter(function, is_native);
         Ok(())
     }
 
@@ -88,26 +92,34 @@ impl Recording {
         let last = self.last_event.replace(now).unwrap_or(now);
         let Some(frame) = self.frames.last() else { return };
         let elapsed = (now - last).as_nanos() as u64;
-        let function = &mut self.functions[frame.function];
         self.clock += elapsed;
         self.chains[frame.chain].own += elapsed;
-        function.own += elapsed;
-        if let Some(statement) = frame.statement {
-            function.statements[statement].own += elapsed;
+        self.functions[frame.function].own += elapsed;
+        if let Some((function, statement)) = frame.running {
+            self.functions[function].statements[statement].own += elapsed;
         }
     }
 
-    fn enter(&mut self, id: FunctionId) {
+    fn enter(&mut self, id: FunctionId, is_native: bool) {
         self.charge();
         let function = *self.function_index.entry(id).or_insert_with(|| {
             let statements = Vec::new();
-            self.functions.push(Function { id, calls: 0, active: 0, own: 0, total: 0, statements });
+            self.functions.push(Function {
+                id,
+                calls: 0,
+                active: 0,
+                is_native,
+                own: 0,
+                total: 0,
+                statements,
+            });
             self.functions.len() - 1
         });
         self.functions[function].calls += 1;
         self.functions[function].active += 1;
         let chain = self.chain(self.frames.last().map(|frame| frame.chain), function);
-        self.frames.push(Frame { function, chain, statement: None, entered: self.clock });
+        let running = self.frames.last().and_then(|caller| caller.running).filter(|_| is_native);
+        self.frames.push(Frame { function, chain, running, entered: self.clock });
     }
 
     fn chain(&mut self, caller: Option<usize>, function: usize) -> usize {
@@ -136,13 +148,16 @@ impl Recording {
     fn statement(&mut self, line: u32, instruction: usize) {
         self.charge();
         let Some(frame) = self.frames.last_mut() else { return };
-        let statements = &mut self.functions[frame.function].statements;
+        let Function { statements, is_native: false, .. } = &mut self.functions[frame.function]
+        else {
+            return;
+        };
         if statements.len() <= instruction {
             statements.resize(instruction + 1, Statement::default());
         }
         statements[instruction].line = line;
         statements[instruction].count += 1;
-        frame.statement = Some(instruction);
+        frame.running = Some((frame.function, instruction));
     }
 }
 
