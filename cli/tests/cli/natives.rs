@@ -106,3 +106,20 @@ fn every_embedded_native_binds_and_takes_zeros() {
     }
     assert!(called > 200, "only {called} natives were found");
 }
+
+#[test]
+fn natives_serve_the_declarations_of_an_older_engine() {
+    let object = "class Object native;
+        struct Vector { var float X, Y, Z; };
+        var native const Object Outer;
+        var native const name Name;
+        var native const class Class;
+        native static final operator(40) string @(coerce string A, coerce string B);
+        native static final function int InStr(coerce string S, coerce string T, optional bool bSearchFromRight);
+        native static final function float Atan(float A, float B);
+        native static final function vector VSmerp(vector A, vector B, float Alpha);
+        static function string Show() { return InStr(\"abab\", \"b\", true) @ Atan(1, -1) @ VSmerp(vect(0,0,0), vect(32,0,0), 0.25); }";
+    let output =
+        Sandbox::new(&[("Core/Classes/Object.uc", object)]).quern("run --call Core.Object.Show");
+    assert_eq!(output.exits(0).stdout, "3 2.3562 5.00,0.00,0.00\n");
+}

@@ -193,3 +193,17 @@ fn trouble_with_an_ini_file_is_named() {
     sandbox.write("Config/DefaultFarm.ini", "[Demo.Farm]\rCrop=rye\r");
     sandbox.quern("run --call Demo.Farm.Show").prints("rye\n");
 }
+
+#[test]
+fn every_timer_of_a_swarm_fires() {
+    let swarm = repository().join("testdata/examples/swarm");
+    let output = Sandbox::new(&[]).run(&[
+        "run",
+        swarm.to_str().unwrap(),
+        "--entry",
+        "Swarm.Hive",
+        "--",
+        "100",
+    ]);
+    output.exits(0).prints("4000 visits");
+}

@@ -176,7 +176,8 @@ impl Vm {
                 index
             }
             None => {
-                let trace = self.trace_frames().take(MAX_WARNING_FRAMES).collect();
+                let in_script = self.trace_frames().skip_while(|frame| frame.file.is_none());
+                let trace = in_script.take(MAX_WARNING_FRAMES).collect();
                 let warning = Warning { message: message(), trace, count: 1 };
                 self.host.warning(&warning);
                 if self.warnings.len() == MAX_WARNINGS {

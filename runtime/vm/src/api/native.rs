@@ -47,7 +47,7 @@ impl Native {
     /// A native that only computes, which is called without a frame.
     ///
     /// `code` captures nothing and takes up to five [`Plain`] parameters. An `Option` is `None`
-    /// if the argument is left out. The declaration may have more parameters.
+    /// if the argument is left out or not declared. The declaration may have more parameters.
     pub fn pure<Parameters>(code: impl PureFunction<Parameters>) -> Native {
         Native(Kind::Pure(code.describe()))
     }
@@ -69,6 +69,8 @@ pub trait PureFunction<Parameters> {
 }
 
 pub trait Parameter {
+    /// An older engine's declaration may end before it.
+    const IS_OPTIONAL: bool = false;
     fn accepts(layout: &Layout) -> bool;
     /// `from` is null, or the address of a value that it accepts.
     unsafe fn receive(from: Ptr) -> Self;
@@ -88,6 +90,8 @@ impl<T: Plain> Parameter for T {
 }
 
 impl<T: Plain> Parameter for Option<T> {
+    const IS_OPTIONAL: bool = true;
+
     fn accepts(layout: &Layout) -> bool {
         T::suits(layout)
     }
@@ -117,7 +121,7 @@ macro_rules! pure_function {
                 let suits = |signature: &Signature| {
                     signature.result.is_some_and(|result| R::suits(&result))
                         && signature.parameters.iter().all(|it| !it.by_reference)
-                        $(&& signature.parameters.get($index).is_some_and(|it| $ty::accepts(&it.layout)))*
+                        $(&& signature.parameters.get($index).map_or($ty::IS_OPTIONAL, |it| $ty::accepts(&it.layout)))*
                 };
                 Pure { code: PureCode(code::<F, R, $($ty),*>), arity: $arity, suits }
             }

@@ -152,8 +152,6 @@ pub(crate) fn save_class(vm: &mut Vm, class: Object) -> Outcome {
 }
 
 fn save_as_defaults(vm: &mut Vm, class: Object, object: Object) -> Outcome {
-    let classes: Vec<Object> =
-        vm.objects().into_iter().filter(|&other| vm.is_class(other)).collect();
     let mut next = Some(class);
     while let Some(owner) = next {
         let declaration = vm.declaration(owner)?;
@@ -161,12 +159,14 @@ fn save_as_defaults(vm: &mut Vm, class: Object, object: Object) -> Outcome {
         {
             let field = vm.field(owner, declared.name.as_str())?;
             let value: Value = vm.get(object, field)?;
-            let is_global = declared.flags.contains(FieldFlags::GLOBAL_CONFIG);
-            for &other in &classes {
-                if other == class || (is_global && vm.extends(other, owner)) {
-                    let defaults = vm.defaults(other)?;
-                    vm.set(defaults, field, value.clone())?;
-                }
+            let mut classes = vec![class];
+            if declared.flags.contains(FieldFlags::GLOBAL_CONFIG) {
+                classes = vm.objects();
+                classes.retain(|&other| vm.extends(other, owner));
+            }
+            for class in classes {
+                let defaults = vm.defaults(class)?;
+                vm.set(defaults, field, value.clone())?;
             }
         }
         next = vm.parent(owner)?;

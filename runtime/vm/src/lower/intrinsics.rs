@@ -87,7 +87,7 @@ impl Builder<'_> {
             && let NativeKind::Pure(pure) = &native.0
         {
             let to = destination(self)?;
-            arguments.truncate(pure.arity);
+            arguments.resize(pure.arity, None);
             self.emit(Op::Pure { code: pure.code, to, result, arguments });
         } else {
             return Ok(false);

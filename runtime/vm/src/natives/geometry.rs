@@ -16,6 +16,9 @@ pub const OBJECT: Table = natives! {
     "Normal" => Native::pure(vector::normal),
     "Normal2D" => Native::pure(|a: Vec3| vector::normal(vector::flat(a))),
     "VLerp" => Native::pure(|from: Vec3, to: Vec3, alpha: f32| from + alpha * (to - from)),
+    "VSmerp" => Native::pure(|from: Vec3, to: Vec3, alpha: f32| {
+        from + scalar::smooth(alpha) * (to - from)
+    }),
     "VRand" => Native::new(|call| {
         let drawn = vector::random_direction(&mut call.vm.world.random);
         call.give(drawn)

@@ -3,6 +3,7 @@
 use glam::{Mat3, Mat4, Quat, Vec3};
 
 use super::math::rotation::{self, Rotator, axes, from_axes, inverse, scale, zip};
+use super::math::scalar::smooth;
 use super::math::vector::normal;
 use super::{Table, compound, division};
 use crate::Native;
@@ -39,6 +40,9 @@ pub const OBJECT: Table = natives! {
     "NormalizeRotAxis" => Native::pure(rotation::wrap),
     "RLerp" => Native::pure(|from: Rotator, to: Rotator, alpha: f32, shortest: Option<bool>| {
         rotation::lerp(from, to, alpha, shortest == Some(true))
+    }),
+    "RSmerp" => Native::pure(|from: Rotator, to: Rotator, alpha: f32, shortest: Option<bool>| {
+        rotation::lerp(from, to, smooth(alpha), shortest == Some(true))
     }),
     "RTransform" => Native::pure(|local: Rotator, basis: Rotator| from_axes(axes(basis) * axes(local))),
     "RInterpTo" => Native::pure(|from: Rotator, to: Rotator, seconds: f32, speed: f32, steady: Option<bool>| {

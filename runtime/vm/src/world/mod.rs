@@ -48,7 +48,8 @@ struct Level {
     volume: Option<Object>,
     tick: Name,
     is_static: Field,
-    tick_is_disabled: Field,
+    /// Unreal Tournament 3 has none.
+    tick_is_disabled: Option<Field>,
     dilation: Field,
     life_span: Field,
 }
@@ -184,7 +185,7 @@ impl Vm {
             actor_class,
             tick: Name::new("Tick"),
             is_static: self.field(actor_class, "bStatic")?,
-            tick_is_disabled: self.field(actor_class, "bTickIsDisabled")?,
+            tick_is_disabled: self.field(actor_class, "bTickIsDisabled").ok(),
             dilation: self.field(actor_class, "CustomTimeDilation")?,
             life_span: self.field(actor_class, "LifeSpan")?,
         });
@@ -197,6 +198,7 @@ impl Vm {
     /// An actor that is spawned meanwhile first ticks in the next one.
     fn tick_world(&mut self, level: Level) -> Outcome {
         let seconds = TICK_SECONDS * f64::from(self.get_named::<f32>(level.info, "TimeDilation")?);
+        self.check_time()?;
         self.world.ticks += 1;
         self.world.seconds += seconds;
         self.set_named(level.info, "TimeSeconds", self.world.seconds as f32)?;
@@ -216,7 +218,8 @@ impl Vm {
         let Some(actor) = self.world.actors.at(slot).map(|resident| resident.actor) else {
             return Ok(());
         };
-        if self.get(actor, level.is_static)? || self.get(actor, level.tick_is_disabled)? {
+        let is_disabled = level.tick_is_disabled.map(|field| self.get(actor, field));
+        if self.get(actor, level.is_static)? || is_disabled.transpose()? == Some(true) {
             return Ok(());
         }
         let seconds = seconds * f64::from(self.get::<f32>(actor, level.dilation)?);

@@ -1,6 +1,6 @@
 //! Curves through keyed points, one coordinate at a time.
 
-use super::scalar::lerp;
+use super::scalar::{lerp, smooth};
 
 /// The numbers of `CIM_Linear` and `CIM_Constant`. Every other mode is cubic.
 const LINEAR: u8 = 0;
@@ -18,8 +18,7 @@ pub struct Point {
 /// The Hermite cubic between two values with the given slopes.
 pub fn cubic(from: f32, from_slope: f32, to: f32, to_slope: f32, alpha: f32) -> f32 {
     let rest = 1.0 - alpha;
-    lerp(from, to, alpha * alpha * (3.0 - 2.0 * alpha))
-        + alpha * rest * (rest * from_slope - alpha * to_slope)
+    lerp(from, to, smooth(alpha)) + alpha * rest * (rest * from_slope - alpha * to_slope)
 }
 
 /// The curve is level beyond its ends. Slopes are per unit of input, unless `per_segment`.

@@ -17,6 +17,11 @@ pub fn lerp(from: f32, to: f32, alpha: f32) -> f32 {
     from + alpha * (to - from)
 }
 
+/// A share of the way that starts and ends at rest.
+pub fn smooth(alpha: f32) -> f32 {
+    alpha * alpha * (3.0 - 2.0 * alpha)
+}
+
 /// Halves go up, negative ones too.
 pub fn round(value: f32) -> i32 {
     (f64::from(value) + 0.5).floor() as i32
