@@ -44,6 +44,8 @@ fn find<'a>(
 fn counts_are_exact_and_times_add_up() {
     let profile = profile("", 0);
     assert_eq!(find(&profile, "lines", "line", 9).unwrap()["count"], 1000);
+    assert_eq!(find(&profile, "lines", "line", 7).unwrap()["count"], 1001);
+    assert_eq!(find(&profile, "lines", "line", 2).unwrap()["count"], 177);
     let [fib, main] = ["Fib", "Main"]
         .map(|name| find(&profile, "functions", "name", format!("Demo.Main.{name}")).unwrap());
     assert_eq!(fib["calls"], 177);

@@ -125,9 +125,16 @@ fn coverage_counts_lines_that_ran_and_lines_that_did_not() {
     sandbox.quern("test --coverage lcov.info").exits(0);
     let report = String::from_utf8(sandbox.read("lcov.info")).unwrap();
     let mill = report.split("end_of_record").next().unwrap();
-    for record in
-        ["FNDA:2,Grind", "FNDA:0,Idle", "DA:6,1005", "DA:7,2", "DA:8,0", "DA:10,0", "DA:14,1"]
-    {
+    for record in [
+        "FNDA:2,Grind",
+        "FNDA:0,Idle",
+        "DA:5,1007",
+        "DA:6,1005",
+        "DA:7,2",
+        "DA:8,0",
+        "DA:10,0",
+        "DA:14,1",
+    ] {
         assert!(mill.lines().any(|line| line == record), "{record} is not in:\n{report}");
     }
 }

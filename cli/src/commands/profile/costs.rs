@@ -33,7 +33,7 @@ pub struct FunctionCost {
 pub struct LineCost {
     pub file: String,
     pub line: u32,
-    /// How often the line's busiest statement ran.
+    /// How often the run came to it, from another line or by a loop within it.
     pub count: u64,
     /// Without the profiled functions that it calls.
     pub seconds: f64,

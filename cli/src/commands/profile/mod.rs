@@ -13,7 +13,7 @@ use clap::ValueHint;
 use quern_driver::Options;
 use rustc_hash::FxHashMap;
 
-use self::recorder::Recorder;
+pub use self::recorder::Recorder;
 use super::run;
 use crate::project::Needs;
 use crate::runner::functions::is_named;

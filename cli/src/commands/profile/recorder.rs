@@ -49,7 +49,9 @@ struct Function {
 
 #[derive(Clone, Default)]
 struct Statement {
+    /// Zero until it runs.
     line: u32,
+    /// How often a pass through its line began with it.
     count: u64,
     own: u64,
 }
@@ -156,7 +158,9 @@ impl Recording {
             statements.resize(instruction + 1, Statement::default());
         }
         statements[instruction].line = line;
-        statements[instruction].count += 1;
+        let goes_on =
+            |(_, last): (usize, usize)| last < instruction && statements[last].line == line;
+        statements[instruction].count += u64::from(!frame.running.is_some_and(goes_on));
         frame.running = Some((frame.function, instruction));
     }
 }
@@ -173,10 +177,10 @@ impl Recorder {
         for function in &recording.functions {
             let info = vm.function_info(function.id);
             let file = info.file.map(&path).unwrap_or_default();
-            let statements = || function.statements.iter().filter(|statement| statement.count > 0);
+            let statements = || function.statements.iter().filter(|statement| statement.line > 0);
             for &Statement { line, count, own } in statements() {
                 let cost = lines.entry((file.clone(), line)).or_insert((0, 0));
-                *cost = (count.max(cost.0), cost.1 + own);
+                *cost = (cost.0 + count, cost.1 + own);
             }
             functions.push(FunctionCost {
                 name: info.name.to_string(),

@@ -33,7 +33,7 @@ impl Judge<'_> {
     pub fn run<'a>(&self, test: &'a Test) -> Verdict<'a> {
         let (started, capture) = (Instant::now(), Capture::default());
         let mut vm = self.machine.start(Box::new(capture.clone()));
-        let counter = self.coverage.map(|coverage| coverage.observe(&mut vm));
+        let recorder = self.coverage.map(|coverage| coverage.observe(&mut vm));
         let warnings = |vm: &quern_vm::Vm| vm.warnings().iter().map(|warning| warning.count).sum();
         let failure = match runner::call(&mut vm, test.class, &test.function, "") {
             Err(fault) => Some(console::fault_text(&fault)),
@@ -47,8 +47,8 @@ impl Judge<'_> {
                 _ => None,
             },
         };
-        if let Some((coverage, counter)) = self.coverage.zip(counter) {
-            coverage.add(&vm, &counter);
+        if let Some((coverage, recorder)) = self.coverage.zip(recorder) {
+            coverage.add(&vm, &recorder);
         }
         let output = capture.text() + &console::repeats_text(vm.warnings());
         Verdict { test, failure, output, time: started.elapsed() }
