@@ -117,7 +117,10 @@ pub(crate) fn lower(
         None if function.is(FunctionFlags::NATIVE) => builder.run_native()?,
         None => builder.return_zero()?,
     }
-    let linked = builder.finish(body.as_ref().map(|body| body.lines.file))?;
+    // What goes wrong in a native belongs to the line that called it, even if it has defaults.
+    let file =
+        body.as_ref().filter(|_| !function.is(FunctionFlags::NATIVE)).map(|body| body.lines.file);
+    let linked = builder.finish(file)?;
     let linked = vm.arena.keep(linked);
     linked.steps.iter().for_each(|step| step.code.set(Some(linked)));
     linked.instructions.get_or_init(|| threaded::encode(linked));

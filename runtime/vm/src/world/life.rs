@@ -103,6 +103,8 @@ pub fn settle(vm: &mut Vm, actor: Object, birth: &Birth) -> Outcome {
     vm.set_named(actor, "Instigator", birth.instigator)?;
     if birth.template.is_some() {
         // A template's place in the world is not inherited.
+        vm.set_named(actor, "bDeleteMe", false)?;
+        vm.set_named(actor, "bPendingDelete", false)?;
         vm.set_named(actor, "Owner", None::<Object>)?;
         vm.set_named(actor, "Children", Vec::<Option<Object>>::new())?;
     }
@@ -149,7 +151,8 @@ pub fn set_owner(vm: &mut Vm, actor: Object, owner: Option<Object>) -> Outcome {
         resident.child_index = index;
     }
     vm.set_named(actor, "Owner", owner)?;
-    if let Some(owner) = owner {
+    // An actor that `new` has made is no part of the world, and so nobody's child.
+    if let Some(owner) = owner.filter(|_| vm.world.actors.slot(actor).is_some()) {
         let index = vm.add_item(owner, children, actor)?;
         if let Some(resident) = vm.world.actors.find(actor) {
             resident.child_index = index;
