@@ -74,4 +74,8 @@ pub struct ProjectArgs {
     /// Write a Chrome trace of the compiler's queries
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     pub trace: Option<PathBuf>,
+
+    /// Leave out the compiler's optimisations, to test quern itself
+    #[arg(long, hide = true)]
+    pub no_optimize: bool,
 }

@@ -1,7 +1,7 @@
 //! A project with its compiler: what every command that reads scripts starts from.
 
 use std::io::IsTerminal;
-use std::sync::{Arc, mpsc};
+use std::sync::{Arc, Mutex, mpsc};
 use std::time::Duration;
 use std::{fs, io, mem, thread};
 
@@ -21,15 +21,18 @@ pub struct Session {
     pub project: Project,
     pub files: Arc<Disk>,
     pub compiler: Compiler,
+    /// What `--stats` shows besides the compiler's work.
+    more_stats: Mutex<Vec<(&'static str, Value)>>,
 }
 
 impl Session {
     pub fn open(args: &ProjectArgs, needs: Needs, options: Options) -> Outcome<Session> {
         let project = Project::load(args, needs)?;
         let files = Arc::new(Disk::default());
-        let options = Options { trace: args.trace.is_some(), ..options };
+        let options =
+            Options { trace: args.trace.is_some(), optimize: !args.no_optimize, ..options };
         let compiler = Compiler::new(&project.spec, files.clone(), options);
-        Ok(Session { args: args.clone(), project, files, compiler })
+        Ok(Session { args: args.clone(), project, files, compiler, more_stats: Mutex::default() })
     }
 
     /// Does a command's work, and then what `--trace` and `--stats` ask for.
@@ -58,6 +61,10 @@ impl Session {
         self.args.message_format.show(&shown.collect::<Vec<_>>())
     }
 
+    pub fn add_stats(&self, stats: Vec<(&'static str, Value)>) {
+        self.more_stats.lock().expect("no holder panics").extend(stats);
+    }
+
     /// Writes the trace and prints the statistics.
     pub fn account(&self) -> Outcome<()> {
         if let Some(path) = &self.args.trace {
@@ -66,12 +73,15 @@ impl Session {
         }
         if self.args.stats {
             let stats = self.compiler.stats();
-            let line = json!({
+            let mut line = json!({
                 "files_read": stats.files_read + self.project.files_read,
                 "bodies_parsed": stats.bodies_parsed,
                 "bodies_checked": stats.bodies_checked,
                 "bodies_emitted": stats.bodies_emitted,
             });
+            for (name, value) in self.more_stats.lock().expect("no holder panics").drain(..) {
+                line[name] = value;
+            }
             terminal::err(&format!("{line}\n"));
         }
         Ok(())

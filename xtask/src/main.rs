@@ -2,6 +2,7 @@
 
 mod bench;
 mod corpus;
+mod differential;
 mod quern;
 mod tree;
 
@@ -12,13 +13,16 @@ use clap::Parser;
 enum Task {
     /// Hold quern to a tree of shipped code: no errors, verified bytecode, Epic's class tree
     Corpus(corpus::Args),
-    /// Measure the compiler against its targets
+    /// Measure the compiler and the runtime against their targets
     Bench(bench::Args),
+    /// Run generated programs on each tier and without optimisation, and compare the results
+    Differential(differential::Args),
 }
 
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Corpus(args) => corpus::run(&args),
         Task::Bench(args) => bench::run(&args),
+        Task::Differential(args) => differential::run(&args),
     }
 }

@@ -168,12 +168,14 @@ impl FileList {
 }
 
 /// The program's own stamp tells two builds of one version apart.
+pub fn identity() -> String {
+    let program = std::env::current_exe().and_then(|path| path.metadata());
+    let stamp = program.map_or(0, |metadata| fingerprint::stamp(&metadata));
+    format!("{} {stamp:x}", env!("CARGO_PKG_VERSION"))
+}
+
 fn settings(project: &Project) -> u64 {
-    let program = std::env::current_exe()
-        .and_then(|path| path.metadata())
-        .ok()
-        .map(|metadata| fingerprint::stamp(&metadata));
-    hash(&(env!("CARGO_PKG_VERSION"), program, &project.spec.defines, project.spec.encoding.name()))
+    hash(&(identity(), &project.spec.defines, project.spec.encoding.name()))
 }
 
 fn hash(value: &impl Hash) -> u64 {

@@ -21,6 +21,8 @@ use crate::status::Outcome;
 use crate::terminal::count;
 pub use fingerprint::ReadLog;
 use freshness::Survey;
+#[cfg(feature = "jit")]
+pub use freshness::identity;
 
 /// A build that has not been shown or written yet.
 pub struct Build {
@@ -64,6 +66,17 @@ pub fn build(session: &Session, out: &Path, progress: &Progress) -> Result<Build
 fn is_written(package: &PackageSpec, specs: &[PackageSpec]) -> bool {
     !package.is_dependency
         || [package, &specs[0]].iter().all(|spec| files::is_embedded(&spec.folder))
+}
+
+/// The files of the packages that a build writes.
+#[cfg(feature = "jit")]
+pub fn packages_in(project: &crate::project::Project, out: &Path) -> Vec<PathBuf> {
+    let specs = &project.spec.packages;
+    specs
+        .iter()
+        .filter(|spec| is_written(spec, specs))
+        .map(|spec| output::path(out, spec.name))
+        .collect()
 }
 
 impl Build {

@@ -9,7 +9,8 @@ use super::check;
 use crate::args::ProjectArgs;
 use crate::build;
 use crate::project::Needs;
-use crate::report::Format;
+use crate::report::{Counts, Format};
+use crate::runner::tiers;
 use crate::session::{Session, with_progress};
 use crate::status::Outcome;
 
@@ -27,9 +28,22 @@ pub struct Args {
     /// The folder for the .qpk files [default: build]
     #[arg(long, value_name = "DIR", value_hint = clap::ValueHint::DirPath, display_order = 0)]
     out: Option<PathBuf>,
+
+    /// Also store machine code beside each package, for `quern run --native`
+    #[arg(long, display_order = 0)]
+    native: bool,
 }
 
 impl Args {
+    /// Shows and writes a build, and then its native images if they are asked for.
+    pub fn publish(&self, session: &Session, build: build::Build) -> Outcome<(Counts, String)> {
+        let (counts, summary) = build.publish(session)?;
+        if self.native && counts.errors == 0 {
+            tiers::write_images(session, &self.out(session))?;
+        }
+        Ok((counts, summary))
+    }
+
     pub fn out(&self, session: &Session) -> PathBuf {
         self.out
             .clone()
@@ -44,7 +58,8 @@ pub fn run(args: &Args) -> Outcome {
         let progress = Progress::default();
         let built =
             with_progress(&progress, || build::build(session, &args.out(session), &progress));
-        let (counts, summary) = built.expect("nothing cancels this build").publish(session)?;
+        let (counts, summary) =
+            args.publish(session, built.expect("nothing cancels this build"))?;
         if args.project.message_format == Format::Human {
             check::summarize(&summary, counts, start);
         }

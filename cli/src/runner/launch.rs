@@ -88,6 +88,10 @@ impl<'a> Launch<'a> {
     /// Runs the entry and reports how it ended.
     pub fn run(&self, vm: &mut Vm) -> Outcome {
         let ended = self.execute(vm);
+        if self.loaded.session.args.stats {
+            self.loaded.session.add_stats(super::tiers::statistics(vm));
+            self.loaded.session.add_stats(self.loaded.machine.native_tier.statistics());
+        }
         terminal::err(&console::repeats_text(vm.warnings()));
         let is_broken = self.loaded.report_errors()?;
         match ended {

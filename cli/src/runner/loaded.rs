@@ -5,6 +5,7 @@ use std::sync::Arc;
 use quern_bytecode::ClassRef;
 use quern_text::Ident;
 
+use super::tiers::NativeTier;
 use super::{Machine, VmArgs};
 use crate::program::Program;
 use crate::session::Session;
@@ -19,8 +20,13 @@ pub struct Loaded<'a> {
 impl<'a> Loaded<'a> {
     pub fn new(session: &'a Session, args: &VmArgs) -> Outcome<Loaded<'a>> {
         let (program, settings) = (Program::new(session)?, session.project.settings());
-        let machine =
-            Machine { source: program.clone(), settings, args: args.clone(), time_limit: None };
+        let machine = Machine {
+            source: program.clone(),
+            settings,
+            args: args.clone(),
+            time_limit: None,
+            native_tier: NativeTier::new(session, args.native),
+        };
         Ok(Loaded { session, program, machine })
     }
 

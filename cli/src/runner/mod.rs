@@ -8,6 +8,7 @@ mod launch;
 mod loaded;
 mod options;
 pub mod show;
+pub mod tiers;
 
 pub use console::Console;
 pub use entry::call;

@@ -6,12 +6,22 @@ use std::time::Duration;
 use quern_bytecode::CodeSource;
 use quern_vm::{Host, Options, Settings, Vm};
 
+use super::tiers::{NativeTier, Tier};
+
 /// The iterations that Unreal allows in one call from the engine.
 pub const WORLD_LOOP_LIMIT: u64 = 1_000_000;
 
 #[derive(clap::Args, Clone, Debug, Default)]
 #[command(next_help_heading = "Runtime")]
 pub struct VmArgs {
+    /// When script functions become machine code
+    #[arg(long, value_name = "TIER", default_value = "auto")]
+    pub tier: Tier,
+
+    /// Start from the machine code that `quern build --native` has stored
+    #[arg(long)]
+    pub native: bool,
+
     /// Where the random numbers start
     #[arg(long, value_name = "N", default_value_t = 0)]
     pub seed: u64,
@@ -45,6 +55,7 @@ pub struct Machine {
     pub settings: Settings,
     pub args: VmArgs,
     pub time_limit: Option<Duration>,
+    pub native_tier: NativeTier,
 }
 
 impl Machine {
@@ -59,6 +70,7 @@ impl Machine {
         options.strict_natives = args.strict_natives;
         options.collect_always = args.collect_always;
         let mut vm = Vm::new(self.source.clone(), options, host);
+        self.native_tier.install(&mut vm, args.tier);
         vm.set_seed(args.seed);
         vm.set_settings(self.settings.clone());
         vm

@@ -143,7 +143,7 @@ impl Watch {
                 return Ok(false);
             };
             self.begin_screen();
-            built.publish(&self.session).unwrap_or_else(|failure| {
+            args.publish(&self.session, built).unwrap_or_else(|failure| {
                 failure.print();
                 (Counts { errors: 1, warnings: 0 }, "Cannot write the packages".to_owned())
             })

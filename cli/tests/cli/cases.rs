@@ -26,8 +26,23 @@ fn programs_run_from_sources() {
 
 #[test]
 fn programs_run_from_built_packages() {
-    each("run", Case::run_built);
-    each("world", Case::run_built);
+    each("run", |case| case.run_built(&[]));
+    each("world", |case| case.run_built(&[]));
+}
+
+#[test]
+fn programs_run_on_each_tier_with_a_collection_at_every_allocation() {
+    for tier in ["vm", "jit"] {
+        each("run", |case| case.run(".", &["--tier", tier, "--collect-always"]));
+        each("world", |case| case.run(".", &["--tier", tier, "--collect-always"]));
+    }
+}
+
+#[test]
+#[cfg(feature = "jit")]
+fn programs_run_from_native_images() {
+    each("run", |case| case.run_built(&["--native"]));
+    each("world", |case| case.run_built(&["--native"]));
 }
 
 /// `CASE=text` takes only the cases that have the text in their names.
@@ -170,15 +185,15 @@ impl Case {
         self.judge(&output, differs.take(3).collect())
     }
 
-    fn run_built(&self) -> Vec<String> {
-        let built = self.sandbox.quern("build . --out build");
+    fn run_built(&self, flags: &[&str]) -> Vec<String> {
+        let built = self.sandbox.run(&[&["build", ".", "--out", "build"], flags].concat());
         if built.status != 0 {
             return vec![built.stderr];
         }
         for path in &self.sources {
             fs::remove_file(self.sandbox.path(path)).unwrap();
         }
-        self.run(".", &[])
+        self.run(".", flags)
     }
 
     fn judge(&self, output: &Output, mut faults: Vec<String>) -> Vec<String> {

@@ -12,5 +12,6 @@ mod projects;
 mod run;
 mod script_tests;
 mod support;
+mod tiers;
 mod usage;
 mod watch;

@@ -9,9 +9,11 @@
 #![expect(clippy::missing_safety_doc, reason = "they all have the one above")]
 
 use crate::Vm;
+use crate::execute::frame::Caller;
+use crate::link::Class;
 use crate::lower::Step;
 use crate::lower::op::{Argument, Op};
-use crate::memory::{self, Instance, Layout, Parts, Ptr, Text};
+use crate::memory::{self, Instance, Layout, Parts, Ptr, Ref, Text};
 
 #[inline(never)]
 pub unsafe extern "C" fn assign_text(to: Ptr, from: Ptr) {
@@ -63,6 +65,15 @@ pub unsafe extern "C" fn pure(vm: &Vm, frame: Ptr, step: &Step) -> bool {
         code.call(frame.at(*to), addresses(step, frame, arguments));
     }
     has_memory
+}
+
+pub unsafe extern "C" fn cast(object: Option<Instance>, class: Ref<Class>) -> Option<Instance> {
+    object.filter(|object| object.class().fits(class))
+}
+
+/// A bit for each argument that a frame's caller left out.
+pub unsafe extern "C" fn omitted(frame: Ptr) -> u64 {
+    Caller::of(frame).omitted()
 }
 
 pub extern "C" fn has_memory(vm: &Vm) -> bool {

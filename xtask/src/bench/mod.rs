@@ -1,7 +1,9 @@
-//! `cargo xtask bench`: the compiler's speed, beside the cost of only reading the files.
+//! `cargo xtask bench`: the compiler's speed beside the cost of only reading the files, and that
+//! of scripts beside Lua's and C's.
 
 mod generate;
 mod measure;
+mod scripts;
 mod watch;
 
 use std::fs;
@@ -38,6 +40,7 @@ enum Part {
     Mod,
     Watch,
     Scaling,
+    Scripts,
 }
 
 struct Bench<'a> {
@@ -54,7 +57,7 @@ pub fn run(args: &Args) -> Result<()> {
     };
     let mut trees = args.trees.iter().map(open).collect::<Result<Vec<_>>>()?;
     let wants = |part| args.only.is_empty() || args.only.contains(&part);
-    if trees.is_empty() && args.only != [Part::Scaling] {
+    if trees.is_empty() && [Part::Whole, Part::Mod, Part::Watch].into_iter().any(wants) {
         trees.push(scratch.path().join("generated"));
         generate::game(&trees[0], 2400)?;
         // A build does not trust the times of files that have only just been written.
@@ -81,6 +84,9 @@ pub fn run(args: &Args) -> Result<()> {
     }
     if wants(Part::Scaling) {
         bench.scaling()?;
+    }
+    if wants(Part::Scripts) {
+        bench.scripts()?;
     }
     Ok(())
 }

@@ -59,8 +59,13 @@ impl<'a> Evaluator<'a> {
         session.compiler = definitions.compiler(session);
         let (source, settings) =
             (Arc::new(Latest::new(session.compiler.source())), session.project.settings());
-        let machine =
-            Machine { source: source.clone(), settings, args: args.clone(), time_limit: None };
+        let machine = Machine {
+            source: source.clone(),
+            settings,
+            args: args.clone(),
+            time_limit: None,
+            native_tier: crate::runner::tiers::NativeTier::new(session, args.native),
+        };
         let vm = machine.start(Box::new(Console));
         Evaluator { session, vm, source, variables: Vec::new(), class, this: None, definitions }
     }

@@ -96,6 +96,11 @@ impl Linked {
         Ptr::to(self.pool.as_ptr())
     }
 
+    /// The word at an offset in the pool.
+    pub fn constant(&self, offset: u32) -> Option<u64> {
+        self.pool.get(offset as usize / 8).copied()
+    }
+
     pub fn instructions(&self) -> &[Instr] {
         self.instructions.get().map_or(&[], Vec::as_slice)
     }

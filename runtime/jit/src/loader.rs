@@ -1,0 +1,58 @@
+//! Puts machine code where it can run, with its table of symbols after it.
+#![expect(unsafe_code, reason = "it writes the memory that it has been given")]
+
+use cranelift_jit::{BranchProtection, JITMemoryKind, JITMemoryProvider, SystemMemoryProvider};
+use quern_vm::internal::machine::MachineCode;
+use serde::{Deserialize, Serialize};
+
+use crate::plan::Plan;
+use crate::symbols::Symbol;
+
+/// Machine code that does not yet belong to a process.
+#[derive(Serialize, Deserialize)]
+pub struct Blob {
+    pub code: Vec<u8>,
+    /// Where in the code the table's address goes.
+    pub table_uses: Vec<u32>,
+    pub symbols: Vec<Symbol>,
+}
+
+pub struct Loader(SystemMemoryProvider);
+
+impl Default for Loader {
+    fn default() -> Loader {
+        Loader(SystemMemoryProvider::new())
+    }
+}
+
+const CACHE_LINE: usize = 64;
+
+impl Loader {
+    /// `None` if the system gives no executable memory.
+    pub fn load(&mut self, blob: &Blob, plan: &Plan) -> Option<MachineCode> {
+        let table = blob.code.len().next_multiple_of(CACHE_LINE);
+        let mut bytes = blob.code.clone();
+        bytes.resize(table, 0);
+        for symbol in &blob.symbols {
+            bytes.extend(symbol.resolve(plan)?.to_le_bytes());
+        }
+        let start =
+            self.0.allocate(bytes.len(), CACHE_LINE as u64, JITMemoryKind::Executable).ok()?;
+        for &offset in &blob.table_uses {
+            *bytes.get_mut(offset as usize..)?.first_chunk_mut()? =
+                (start as usize + table).to_le_bytes();
+        }
+        // SAFETY: the allocation has this length, and is writable until it is finalized.
+        unsafe { start.copy_from(bytes.as_ptr(), bytes.len()) };
+        self.0.finalize(BranchProtection::None).ok()?;
+        // SAFETY: every blob is a function of this signature.
+        Some(unsafe { std::mem::transmute::<*mut u8, MachineCode>(start) })
+    }
+}
+
+impl Drop for Loader {
+    fn drop(&mut self) {
+        // SAFETY: the VM drops its backend only when it is dropped itself, so no code is running.
+        unsafe { self.0.free_memory() }
+    }
+}

@@ -1,0 +1,144 @@
+//! Decides which calls are inlined.
+
+use std::hash::{Hash, Hasher};
+
+use quern_bytecode::FunctionFlags;
+use quern_vm::Vm;
+use quern_vm::internal::frame::SMALL_FRAME;
+use quern_vm::internal::machine::MAX_INLINE_DEPTH;
+use quern_vm::internal::op::{Call, Callee, Op, Target};
+use quern_vm::internal::{Linked, Ref};
+use xxhash_rust::xxh3::Xxh3Default;
+
+/// The most steps of a callee: anywhere, calling itself, and in a loop.
+const TINY: usize = 14;
+const SMALL_RECURSIVE: usize = 24;
+const SMALL_IN_LOOP: usize = 48;
+/// The most steps that inlining adds to one function.
+const BUDGET: usize = 160;
+const MAX_SELF_INLINING: u32 = 2;
+
+/// A function and the callees that become part of it.
+pub struct Plan {
+    /// The function itself comes first.
+    pub units: Vec<Unit>,
+    pub checks: Checks,
+}
+
+/// One copy of a function's code. An inlined one has its frame where a call would have put it.
+pub struct Unit {
+    pub code: Ref<Linked>,
+    /// The offset of its frame from the outermost one.
+    pub base: u32,
+    /// How many calls lie between it and the outermost function.
+    pub level: u32,
+    /// The unit and step that call it.
+    pub caller: Option<(usize, Target)>,
+    is_in_loop: bool,
+}
+
+/// Which callees may be looked at.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Callees {
+    All,
+    AlreadyCalled,
+}
+
+/// The limits that the code has to count for.
+#[derive(Clone, Copy, Hash)]
+pub struct Checks {
+    pub loop_rounds: bool,
+    pub calls: bool,
+}
+
+impl Checks {
+    pub fn of(vm: &Vm) -> Checks {
+        let (loop_rounds, calls) = vm.limits_to_check();
+        Checks { loop_rounds, calls }
+    }
+}
+
+impl Plan {
+    pub fn new(vm: &mut Vm, code: Ref<Linked>, callees: Callees, checks: Checks) -> Plan {
+        let mut units = vec![Unit { code, base: 0, level: 0, caller: None, is_in_loop: false }];
+        let (mut budget, mut next) = (BUDGET, 0);
+        while let Some(&Unit { code: outer, base, level, is_in_loop, .. }) = units.get(next) {
+            let in_loops = steps_in_loops(&outer);
+            for step in outer.steps.iter().filter(|_| (level as i32) < MAX_INLINE_DEPTH) {
+                let Op::Call(call) = &step.op else { continue };
+                let Some(callee) = candidate(vm, call, callees) else { continue };
+                let is_in_loop = is_in_loop || in_loops[step.index as usize];
+                let most = match callee == code {
+                    true if level < MAX_SELF_INLINING => SMALL_RECURSIVE,
+                    true => 0,
+                    false if is_in_loop && !steps_in_loops(&callee).contains(&true) => {
+                        SMALL_IN_LOOP
+                    }
+                    false => TINY,
+                };
+                if callee.steps.len() <= most.min(budget) {
+                    budget -= callee.steps.len();
+                    let (base, caller) = (base + outer.frame.size, Some((next, step.index)));
+                    units.push(Unit { code: callee, base, level: level + 1, caller, is_in_loop });
+                }
+            }
+            next += 1;
+        }
+        let has_loop = units.iter().any(|unit| steps_in_loops(&unit.code).contains(&true));
+        Plan { units, checks: Checks { loop_rounds: checks.loop_rounds && has_loop, ..checks } }
+    }
+
+    /// The unit that stands for the callee of this step, if it is inlined.
+    pub fn inlined(&self, unit: usize, step: Target) -> Option<usize> {
+        self.units.iter().position(|callee| callee.caller == Some((unit, step)))
+    }
+
+    /// Equal for two plans only if they give the same machine code.
+    pub fn fingerprint(&self) -> u128 {
+        let mut hasher = Xxh3Default::new();
+        self.checks.hash(&mut hasher);
+        for Unit { code, caller, .. } in &self.units {
+            let frame = &code.frame;
+            (caller, frame.size, &frame.parts, frame.claimed, code.function.signature.end)
+                .hash(&mut hasher);
+            hasher.write_usize(frame.registers.len());
+            frame
+                .registers
+                .iter()
+                .for_each(|it| (it.slot, it.layout, it.by_reference).hash(&mut hasher));
+            hasher.write_usize(code.steps.len());
+            code.steps.iter().for_each(|step| step.op.hash(&mut hasher));
+        }
+        hasher.digest128()
+    }
+}
+
+/// The code that a call is likely to run. A virtual call checks that it is so.
+fn candidate(vm: &mut Vm, call: &Call, callees: Callees) -> Option<Ref<Linked>> {
+    let function = call.function;
+    let is_likely = match call.callee {
+        Callee::Exact => true,
+        Callee::Virtual | Callee::Static => {
+            function.is(FunctionFlags::HAS_BODY) && !function.class.is_interface
+        }
+        Callee::Global | Callee::Interface | Callee::Delegate(_) => false,
+    };
+    if !is_likely || function.is(FunctionFlags::NATIVE | FunctionFlags::SINGULAR) {
+        return None;
+    }
+    let code = match callees {
+        Callees::All => vm.try_link(function),
+        Callees::AlreadyCalled => function.linked.get(),
+    };
+    code.filter(|code| code.frame.extent <= SMALL_FRAME && !code.observed)
+}
+
+/// For each step, whether a backward jump spans it.
+fn steps_in_loops(code: &Linked) -> Vec<bool> {
+    let (mut inside, mut reach) = (vec![false; code.steps.len()], Target::MAX);
+    for step in code.steps.iter().rev() {
+        reach = reach.min(step.op.target().filter(|&it| it <= step.index).unwrap_or(reach));
+        inside[step.index as usize] = reach <= step.index;
+    }
+    inside
+}

@@ -1,0 +1,94 @@
+//! What machine code needs that differs between processes, named so that any of them can find it.
+
+use quern_vm::internal::frame::WAITING;
+use quern_vm::internal::op::{Compared, Op, Target, Test};
+use quern_vm::internal::{Ptr, machine, shortcuts};
+use serde::{Deserialize, Serialize};
+
+use crate::plan::Plan;
+
+/// One word of a function's table. The numbers are those of a unit and of a step in it.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Symbol {
+    Helper(Helper),
+    Step(usize, Target),
+    /// What a frame that this step has called has as its caller.
+    Caller(usize, Target),
+    /// The function, class, layout or native code that the step names.
+    Operand(usize, Target),
+    /// The slot of the interface function that the step calls.
+    InterfaceSlot(usize, Target),
+    Pool(usize),
+    /// The word at this offset in the pool.
+    Constant(usize, u32),
+    FrameParts(usize),
+}
+
+macro_rules! helpers {
+    ($($name:ident $function:path,)*) => {
+        #[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+        pub enum Helper { $($name),* }
+
+        impl Helper {
+            fn address(self) -> usize {
+                match self { $(Helper::$name => $function as *const () as usize),* }
+            }
+        }
+    };
+}
+
+helpers! {
+    Perform machine::perform,
+    Decline machine::decline,
+    NextLot machine::next_lot,
+    AssignText shortcuts::assign_text,
+    TakeText shortcuts::take_text,
+    IntToText shortcuts::int_to_text,
+    Concat shortcuts::concat,
+    Assign shortcuts::assign,
+    Equal shortcuts::equal,
+    Release shortcuts::release,
+    Create shortcuts::create,
+    Cast shortcuts::cast,
+    Omitted shortcuts::omitted,
+    HasMemory shortcuts::has_memory,
+    Power shortcuts::power,
+    Remainder shortcuts::remainder,
+}
+
+impl Symbol {
+    /// `None` if the plan has no such thing.
+    pub fn resolve(self, plan: &Plan) -> Option<u64> {
+        let code = |unit: usize| Some(plan.units.get(unit)?.code.get());
+        let step = |unit, index: Target| code(unit)?.steps.get(index as usize);
+        let address = match self {
+            Symbol::Helper(helper) => helper.address(),
+            Symbol::Step(unit, index) => Ptr::to(step(unit, index)?).0 as usize,
+            Symbol::Caller(unit, index) => Ptr::to(step(unit, index)?).0 as usize + WAITING,
+            Symbol::Operand(unit, index) => operand(&step(unit, index)?.op)?,
+            Symbol::InterfaceSlot(unit, index) => match &step(unit, index)?.op {
+                Op::Call(call) => call.function.slot as usize,
+                _ => return None,
+            },
+            Symbol::Pool(unit) => code(unit)?.pool().0 as usize,
+            Symbol::Constant(unit, offset) => return code(unit)?.constant(offset),
+            Symbol::FrameParts(unit) => Ptr::to(&code(unit)?.frame.parts).0 as usize,
+        };
+        Some(address as u64)
+    }
+}
+
+fn operand(op: &Op) -> Option<usize> {
+    Some(match op {
+        Op::Call(call) => call.function.address(),
+        Op::Pure { code, .. } => code.address(),
+        Op::Cast { class, .. } => class.address(),
+        Op::Load { place, .. } | Op::Store { place, .. } => place.layout.address(),
+        Op::Copy { layout, .. }
+        | Op::Test { test: Test { compared: Compared::Value(layout), .. }, .. }
+        | Op::Branch { test: Test { compared: Compared::Value(layout), .. }, .. } => {
+            layout.address()
+        }
+        _ => return None,
+    })
+}

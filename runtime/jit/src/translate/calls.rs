@@ -1,0 +1,169 @@
+//! Calls and returns, inlined or not.
+
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::types::{I32, I64};
+use cranelift_codegen::ir::{InstBuilder, Value};
+use quern_vm::internal::frame::{CALLER, DEPTH, SCALAR_RESULT, SELF};
+use quern_vm::internal::machine::Status;
+use quern_vm::internal::op::{Call, Callee, Op, Source};
+use quern_vm::internal::{Class, Function, Header, Scalar, Table};
+
+use super::emit::{field, type_of};
+use super::{Cursor, Translator};
+use crate::symbols::{Helper, Symbol};
+
+const FIRST_SLOT: u32 = size_of::<Table>() as u32;
+
+impl Translator<'_> {
+    pub fn call(&mut self, call: &Call) -> Option<()> {
+        let (function, this) = self.callee(call)?;
+        let Some(unit) = self.at.callee else {
+            self.call_function(call, function, this);
+            return Some(());
+        };
+        let (before, exit) = (self.at, self.builder.create_block());
+        if call.callee != Callee::Exact {
+            let (expected, [inlined, other]) =
+                (self.operand(), [(); 2].map(|()| self.builder.create_block()));
+            let is_expected = self.builder.ins().icmp(IntCC::Equal, function, expected);
+            self.builder.ins().brif(is_expected, inlined, &[], other, &[]);
+            self.enter_block(other);
+            self.spill_arguments();
+            self.call_function(call, function, this);
+            self.builder.ins().jump(exit, &[]);
+            self.enter_block(inlined);
+        }
+        self.write_in(unit, SELF, this);
+        self.at = Cursor { unit, exit: Some(exit), headers: before.headers, ..Cursor::default() };
+        self.unit(0);
+        self.at = before;
+        self.enter_block(exit);
+        Some(())
+    }
+
+    /// The function that a call runs, and its `self`. It gives up if a table's slot is still empty.
+    fn callee(&mut self, call: &Call) -> Option<(Value, Value)> {
+        let is_unusual = call.callee == Callee::Global || call.callee == Callee::Static;
+        if is_unusual && call.function.class.is_interface {
+            return None;
+        }
+        if let Callee::Delegate(value) = call.callee {
+            return Some(self.delegate_target(value));
+        }
+        let receiver = self.object(call.receiver);
+        let this = if call.to_class { self.class_object(receiver) } else { receiver };
+        let table = match call.callee {
+            Callee::Exact | Callee::Delegate(_) => return Some((self.operand(), this)),
+            Callee::Virtual | Callee::Interface => self.load(I64, this, field!(Header, table)),
+            Callee::Static | Callee::Global => {
+                let class = match call.callee == Callee::Static && !call.to_class {
+                    true => self.load(I64, receiver, field!(Header, extra)),
+                    false => self.class(receiver),
+                };
+                self.load(I64, class, field!(Class, table))
+            }
+        };
+        if call.callee != Callee::Interface {
+            return Some((self.require_at(table, FIRST_SLOT + call.function.slot * 8), this));
+        }
+        let slot = self.symbol(Symbol::InterfaceSlot(self.at.unit, self.at.step));
+        let (slot, count) = (
+            self.builder.ins().ireduce(I32, slot),
+            self.load(I32, table, field!(Table, interface_count)),
+        );
+        let is_outside = self.builder.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, slot, count);
+        self.give_up_if(is_outside);
+        let slots = self.load(I64, table, field!(Table, interface_slots));
+        let entry = self.element(slots, slot, 8);
+        Some((self.require_at(entry, 0), this))
+    }
+
+    fn delegate_target(&mut self, delegate: Source) -> (Value, Value) {
+        let [this, bound] = [0, 8].map(|offset| {
+            let word = self.read(delegate.part(offset), Scalar::Word);
+            self.require(word)
+        });
+        let slot = self.load(I32, bound, field!(Function, delegate_slot));
+        let is_virtual = self.compare_to(IntCC::NotEqual, slot, Function::NO_SLOT.into());
+        let overriding = |it: &mut Self| {
+            let table = it.load(I64, this, field!(Header, table));
+            let entry = it.element(table, slot, 8);
+            it.require_at(entry, FIRST_SLOT)
+        };
+        (self.if_else(is_virtual, overriding, bound), this)
+    }
+
+    fn call_function(&mut self, call: &Call, function: Value, this: Value) {
+        self.write_headers();
+        let callee = self.offset_of(self.code().frame.size);
+        self.write_header(callee, (self.at.unit, self.at.step));
+        self.store(this, self.frame, callee + SELF);
+        let (entry, frame) = (
+            self.load(I64, function, field!(Function, machine_entry)),
+            self.plus(self.frame, callee.into()),
+        );
+        let status = self.call_address(entry, &[self.vm, frame, function], Some(I32));
+        self.leave_if(status.expect("the call has a result"), self.fault);
+        if let Some((to, scalar)) = call.result {
+            let result = self.load(type_of(scalar), self.frame, callee + SCALAR_RESULT);
+            self.write(to, result);
+        }
+    }
+
+    /// Puts into the frame the arguments of an inlined callee that is not going to run.
+    pub fn spill_arguments(&mut self) {
+        if let Some(unit) = self.at.callee {
+            self.spill_range(unit, SELF + 8..self.plan.units[unit].code.function.signature.end);
+        }
+    }
+
+    /// Makes real frames of the inlined ones, for the VM to walk.
+    pub fn write_headers(&mut self) {
+        let (plan, mut index) = (self.plan, self.at.unit);
+        while let Some(caller) =
+            plan.units[index].caller.filter(|_| plan.units[index].level > self.at.headers)
+        {
+            self.write_header(plan.units[index].base, caller);
+            self.spill_range(index, SELF..SELF + 8);
+            index = caller.0;
+        }
+        self.at.headers = plan.units[self.at.unit].level;
+    }
+
+    fn write_header(&mut self, frame: u32, (unit, step): (usize, u32)) {
+        let (caller, depth) =
+            (self.symbol(Symbol::Caller(unit, step)), self.load(I32, self.frame, DEPTH));
+        let depth = self.plus(depth, -1 - i64::from(self.plan.units[unit].level));
+        self.store(caller, self.frame, frame + CALLER);
+        self.store(depth, self.frame, frame + DEPTH);
+    }
+
+    /// The call that the present unit is inlined at, and its unit.
+    fn inlined_call(&self) -> Option<(usize, &'static Call)> {
+        let (unit, step) = self.plan.units[self.at.unit].caller?;
+        match &self.plan.units[unit].code.get().steps[step as usize].op {
+            Op::Call(call) => Some((unit, call)),
+            _ => None,
+        }
+    }
+
+    /// A bit for each argument that the caller left out.
+    pub fn omitted(&mut self) -> Value {
+        match self.inlined_call() {
+            Some((_, call)) => self.constant(I64, call.omitted as i64),
+            None => self.call_helper(Helper::Omitted, &[self.frame], I64),
+        }
+    }
+
+    pub fn leave(&mut self, value: Option<(Source, Scalar)>) {
+        let value = value.map(|(source, scalar)| self.read(source, scalar));
+        let Some(((caller, call), exit)) = self.inlined_call().zip(self.at.exit) else {
+            value.into_iter().for_each(|value| self.store(value, self.frame, SCALAR_RESULT));
+            return self.finish(Status::Done);
+        };
+        if let Some(((to, _), value)) = call.result.zip(value) {
+            self.write_in(caller, to, value);
+        }
+        self.builder.ins().jump(exit, &[]);
+    }
+}

@@ -1,0 +1,176 @@
+//! Short ways to write the IR that is needed most.
+
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::types::{F32, I8, I32, I64};
+use cranelift_codegen::ir::{AbiParam, Block, InstBuilder, MemFlagsData, Signature, Type, Value};
+use quern_vm::internal::Scalar;
+
+use super::Translator;
+use crate::symbols::{Helper, Symbol};
+
+pub fn type_of(scalar: Scalar) -> Type {
+    match scalar {
+        Scalar::Byte => I8,
+        Scalar::Int => I32,
+        Scalar::Float => F32,
+        Scalar::Word => I64,
+    }
+}
+
+/// The offset of a field of one of the VM's types.
+macro_rules! field {
+    ($ty:ty, $field:ident) => {
+        std::mem::offset_of!($ty, $field) as u32
+    };
+}
+pub(super) use field;
+
+impl Translator<'_> {
+    pub fn constant(&mut self, ty: Type, value: i64) -> Value {
+        if ty == F32 {
+            return self.builder.ins().f32const(f32::from_bits(value as u32));
+        }
+        self.builder.ins().iconst(ty, value & (u64::MAX >> (64 - ty.bits())) as i64)
+    }
+
+    pub fn load(&mut self, ty: Type, base: Value, offset: u32) -> Value {
+        self.builder.ins().load(ty, MemFlagsData::new().with_notrap(), base, offset as i32)
+    }
+
+    pub fn store(&mut self, value: Value, base: Value, offset: u32) {
+        self.builder.ins().store(MemFlagsData::new().with_notrap(), value, base, offset as i32);
+    }
+
+    pub fn plus(&mut self, value: Value, amount: i64) -> Value {
+        if amount == 0 {
+            return value;
+        }
+        let amount = self.constant(self.builder.func.dfg.value_type(value), amount);
+        self.builder.ins().iadd(value, amount)
+    }
+
+    pub fn compare_to(&mut self, condition: IntCC, value: Value, constant: i64) -> Value {
+        let constant = self.constant(self.builder.func.dfg.value_type(value), constant);
+        self.builder.ins().icmp(condition, value, constant)
+    }
+
+    /// Takes 1 from a counter in the VM, and gives whether that made it negative.
+    pub fn count_down(&mut self, ty: Type, counter: usize) -> Value {
+        let count = self.load(ty, self.vm, counter as u32);
+        let count = self.plus(count, -1);
+        self.store(count, self.vm, counter as u32);
+        self.compare_to(IntCC::SignedLessThan, count, 0)
+    }
+
+    /// It is loaded where it is used: Cranelift would hoist a constant even out of a cold block.
+    pub fn symbol(&mut self, symbol: Symbol) -> Value {
+        let index = *self.symbol_indexes.entry(symbol).or_insert_with(|| {
+            self.symbols.push(symbol);
+            self.symbols.len() as u32 - 1
+        });
+        let table = self.builder.ins().symbol_value(I64, self.table);
+        self.load(I64, table, index * 8)
+    }
+
+    /// The function, class, layout or native code that the present step names.
+    pub fn operand(&mut self) -> Value {
+        self.symbol(Symbol::Operand(self.at.unit, self.at.step))
+    }
+
+    pub fn call_address(
+        &mut self,
+        address: Value,
+        arguments: &[Value],
+        result: Option<Type>,
+    ) -> Option<Value> {
+        let types = arguments.iter().map(|&it| self.builder.func.dfg.value_type(it)).collect();
+        let signature =
+            *self.signatures.entry((types, result)).or_insert_with_key(|(types, result)| {
+                let mut signature = Signature::new(self.builder.func.signature.call_conv);
+                let describe = |&ty: &Type| {
+                    if ty == I8 { AbiParam::new(ty).uext() } else { AbiParam::new(ty) }
+                };
+                signature.params.extend(types.iter().map(describe));
+                signature.returns.extend(result.map(AbiParam::new));
+                self.builder.import_signature(signature)
+            });
+        let call = self.builder.ins().call_indirect(signature, address, arguments);
+        self.builder.inst_results(call).first().copied()
+    }
+
+    pub fn call_helper(&mut self, helper: Helper, arguments: &[Value], result: Type) -> Value {
+        let address = self.symbol(Symbol::Helper(helper));
+        self.call_address(address, arguments, Some(result)).expect("the call has a result")
+    }
+
+    pub fn run_helper(&mut self, helper: Helper, arguments: &[Value]) {
+        let address = self.symbol(Symbol::Helper(helper));
+        self.call_address(address, arguments, None);
+    }
+
+    pub fn cold_block(&mut self) -> Block {
+        let block = self.builder.create_block();
+        self.builder.set_cold_block(block);
+        block
+    }
+
+    /// Goes on in a block to which all jumps have been made.
+    pub fn enter_block(&mut self, block: Block) {
+        self.builder.switch_to_block(block);
+        self.builder.seal_block(block);
+    }
+
+    pub fn leave_if(&mut self, condition: Value, target: Block) {
+        let next = self.builder.create_block();
+        self.builder.ins().brif(condition, target, &[], next, &[]);
+        self.enter_block(next);
+    }
+
+    pub fn leave_unless(&mut self, condition: Value, target: Block) {
+        let next = self.builder.create_block();
+        self.builder.ins().brif(condition, next, &[], target, &[]);
+        self.enter_block(next);
+    }
+
+    /// The block in which the VM does the present step. Nothing may have been changed on the way.
+    pub fn unusual(&mut self) -> Block {
+        let block = self.at.unusual.unwrap_or_else(|| self.cold_block());
+        *self.at.unusual.insert(block)
+    }
+
+    pub fn give_up_if(&mut self, condition: Value) {
+        let unusual = self.unusual();
+        self.leave_if(condition, unusual);
+    }
+
+    /// Gives up if the value is zero, and else passes it on.
+    pub fn require(&mut self, value: Value) -> Value {
+        let unusual = self.unusual();
+        self.leave_unless(value, unusual);
+        value
+    }
+
+    /// The word that a pointer has at an offset, which must not be null.
+    pub fn require_at(&mut self, base: Value, offset: u32) -> Value {
+        let word = self.load(I64, base, offset);
+        self.require(word)
+    }
+
+    /// `otherwise` if `condition` is zero, else what `compute` gives.
+    pub fn if_else(
+        &mut self,
+        condition: Value,
+        compute: impl FnOnce(&mut Self) -> Value,
+        otherwise: Value,
+    ) -> Value {
+        let [then, done] = [(); 2].map(|()| self.builder.create_block());
+        let result =
+            self.builder.append_block_param(done, self.builder.func.dfg.value_type(otherwise));
+        self.builder.ins().brif(condition, then, &[], done, &[otherwise.into()]);
+        self.enter_block(then);
+        let value = compute(self);
+        self.builder.ins().jump(done, &[value.into()]);
+        self.enter_block(done);
+        result
+    }
+}

@@ -1,0 +1,244 @@
+//! Translates a plan into Cranelift's IR.
+
+mod calls;
+mod effects;
+mod emit;
+mod operators;
+mod places;
+mod registers;
+mod steps;
+
+use cranelift_codegen::control::ControlPlane;
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::types::{I32, I64};
+use cranelift_codegen::ir::{self, AbiParam, Block, InstBuilder, SigRef, Type, Value};
+use cranelift_codegen::isa::OwnedTargetIsa;
+use cranelift_codegen::{Context, binemit};
+use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
+use quern_vm::internal::frame::DEPTH;
+use quern_vm::internal::machine::{self, Status};
+use quern_vm::internal::op::{Op, Target};
+use quern_vm::internal::{Linked, Step};
+use rustc_hash::FxHashMap;
+
+use crate::loader::Blob;
+use crate::plan::Plan;
+use crate::symbols::{Helper, Symbol};
+use registers::Registers;
+
+/// At every so many levels of calls the interpreter runs one, and sees to the native stack.
+const LEVELS_PER_STACK_CHECK: i64 = 256;
+/// So many native frames of this size fit the stack that the VM then provides.
+const MAX_NATIVE_FRAME: u32 = 2560;
+/// Cranelift's time grows faster than a function does.
+const MAX_STEPS: usize = 20_000;
+
+/// Cranelift, and memory that one compilation leaves to the next.
+pub struct Workspace {
+    isa: OwnedTargetIsa,
+    context: Context,
+    builder: FunctionBuilderContext,
+}
+
+impl Workspace {
+    pub fn new(isa: OwnedTargetIsa) -> Workspace {
+        Workspace { isa, context: Context::new(), builder: FunctionBuilderContext::new() }
+    }
+
+    /// Code that starts at a step of the plan's function: the first, or that of a running loop.
+    pub fn compile(&mut self, plan: &Plan, start: Target) -> Option<Blob> {
+        if plan.units[0].code.steps.len() > MAX_STEPS {
+            return None;
+        }
+        self.context.clear();
+        let signature = &mut self.context.func.signature;
+        signature.call_conv = self.isa.default_call_conv();
+        signature.params.extend([AbiParam::new(I64); 3]);
+        signature.returns.push(AbiParam::new(I32));
+        let mut translator =
+            Translator::new(FunctionBuilder::new(&mut self.context.func, &mut self.builder), plan);
+        translator.function(start);
+        let Translator { builder, symbols, .. } = translator;
+        builder.finalize(self.isa.frontend_config());
+        let compiled = self.context.compile(&*self.isa, &mut ControlPlane::default());
+        debug_assert!(compiled.is_ok(), "{compiled:?}");
+        let buffer = &compiled.ok()?.buffer;
+        let relocations = buffer.relocs().iter();
+        let table_uses =
+            relocations.map(|it| (it.kind == binemit::Reloc::Abs8).then_some(it.offset));
+        let blob = Blob {
+            code: buffer.data().to_vec(),
+            table_uses: table_uses.collect::<Option<_>>()?,
+            symbols,
+        };
+        (buffer.frame_layout()?.frame_to_fp_offset <= MAX_NATIVE_FRAME).then_some(blob)
+    }
+}
+
+struct Translator<'a> {
+    builder: FunctionBuilder<'a>,
+    plan: &'a Plan,
+    vm: Value,
+    /// The outermost frame.
+    frame: Value,
+    table: ir::GlobalValue,
+    symbols: Vec<Symbol>,
+    symbol_indexes: FxHashMap<Symbol, u32>,
+    signatures: FxHashMap<(Vec<Type>, Option<Type>), SigRef>,
+    /// For each unit.
+    registers: Vec<Registers>,
+    /// Returns with the fault that a callee has left.
+    fault: Block,
+    at: Cursor,
+}
+
+/// The step that is being translated.
+#[derive(Clone, Copy, Default)]
+struct Cursor {
+    unit: usize,
+    step: Target,
+    /// The inlined callee that the next call's arguments go to.
+    callee: Option<usize>,
+    /// Where an inlined unit's `Return` goes.
+    exit: Option<Block>,
+    /// Has the VM do the step. It is made when the usual case first needs to give up.
+    unusual: Option<Block>,
+    /// The frames of the inlined units up to this level are known to have their headers.
+    headers: u32,
+}
+
+impl<'a> Translator<'a> {
+    fn new(mut builder: FunctionBuilder<'a>, plan: &'a Plan) -> Self {
+        let entry = builder.create_block();
+        builder.append_block_params_for_function_params(entry);
+        builder.switch_to_block(entry);
+        builder.seal_block(entry);
+        let name = builder.func.declare_imported_user_function(ir::UserExternalName::new(0, 0));
+        let table = builder.create_global_value(ir::GlobalValueData::Symbol {
+            name: ir::ExternalName::User(name),
+            offset: 0.into(),
+            colocated: false,
+            tls: false,
+        });
+        Translator {
+            vm: builder.block_params(entry)[0],
+            frame: builder.block_params(entry)[1],
+            registers: plan
+                .units
+                .iter()
+                .map(|unit| Registers::new(&mut builder, &unit.code))
+                .collect(),
+            fault: builder.create_block(),
+            builder,
+            plan,
+            table,
+            symbols: Vec::new(),
+            symbol_indexes: FxHashMap::default(),
+            signatures: FxHashMap::default(),
+            at: Cursor::default(),
+        }
+    }
+
+    fn code(&self) -> &'static Linked {
+        self.plan.units[self.at.unit].code.get()
+    }
+
+    fn step(&self) -> &'static Step {
+        &self.code().steps[self.at.step as usize]
+    }
+
+    fn function(&mut self, start: Target) {
+        let code = self.code();
+        if start == 0 && code.steps.iter().any(|step| matches!(step.op, Op::Call(_))) {
+            self.decline_if_due();
+        }
+        self.reload_range(
+            0,
+            0..if start == 0 { code.function.signature.end } else { code.frame.size },
+        );
+        self.unit(start);
+        self.builder.set_cold_block(self.fault);
+        self.builder.switch_to_block(self.fault);
+        self.finish(Status::Fault);
+        self.builder.seal_all_blocks();
+    }
+
+    /// One test covers the recursion limit and the native stack, for all the function's calls.
+    fn decline_if_due(&mut self) {
+        let decline = self.cold_block();
+        let deepest = self.plan.units.iter().map(|unit| unit.level).max().unwrap_or(0);
+        let depth = self.load(I32, self.frame, DEPTH);
+        let mask = self.constant(I32, LEVELS_PER_STACK_CHECK - 1);
+        let level = self.builder.ins().band(depth, mask);
+        let is_due = self.compare_to(IntCC::UnsignedLessThanOrEqual, level, deepest.into());
+        self.leave_if(is_due, decline);
+        if self.plan.checks.calls {
+            let is_due = self.count_down(I32, machine::CALLS);
+            self.leave_if(is_due, decline);
+        }
+        let body = self.builder.create_block();
+        self.builder.ins().jump(body, &[]);
+        self.enter_block(decline);
+        let first = self.symbol(Symbol::Step(0, 0));
+        let status = self.call_helper(Helper::Decline, &[self.vm, self.frame, first], I32);
+        self.builder.ins().return_(&[status]);
+        self.enter_block(body);
+    }
+
+    /// Translates the present unit, and ends the block that it starts in.
+    fn unit(&mut self, start: Target) {
+        let steps = &self.code().steps;
+        let mut blocks: Vec<Option<Block>> = vec![None; steps.len()];
+        let mut last_jump = vec![0; steps.len()];
+        for step in steps {
+            if let Some(target) = step.op.target() {
+                blocks[target as usize].get_or_insert_with(|| self.builder.create_block());
+                last_jump[target as usize] = step.index;
+            }
+        }
+        let mut is_open = start == 0;
+        if let Some(block) = blocks[start as usize].filter(|_| !is_open) {
+            self.builder.ins().jump(block, &[]);
+        }
+        let (reachable, headers) = (reachable(steps, start), self.at.headers);
+        let mut calls = steps.iter().filter(|step| matches!(step.op, Op::Call(_))).peekable();
+        for step in steps.iter().filter(|step| reachable[step.index as usize]) {
+            if let Some(block) = blocks[step.index as usize] {
+                if is_open {
+                    self.builder.ins().jump(block, &[]);
+                }
+                self.builder.switch_to_block(block);
+                if last_jump[step.index as usize] < step.index {
+                    self.builder.seal_block(block);
+                }
+                self.at.headers = headers;
+            }
+            while calls.next_if(|call| call.index < step.index).is_some() {}
+            self.at.step = step.index;
+            self.at.callee =
+                calls.peek().and_then(|call| self.plan.inlined(self.at.unit, call.index));
+            self.translate_step(step.op.target().and_then(|target| blocks[target as usize]));
+            is_open = falls_through(&step.op);
+        }
+    }
+
+    fn finish(&mut self, status: Status) {
+        let status = self.constant(I32, status as i64);
+        self.builder.ins().return_(&[status]);
+    }
+}
+
+fn falls_through(op: &Op) -> bool {
+    !matches!(op, Op::Jump { .. } | Op::Return { .. })
+}
+
+fn reachable(steps: &[Step], start: Target) -> Vec<bool> {
+    let (mut reached, mut pending) = (vec![false; steps.len()], vec![start]);
+    while let Some(index) = pending.pop() {
+        if !std::mem::replace(&mut reached[index as usize], true) {
+            let op = &steps[index as usize].op;
+            pending.extend(op.target().into_iter().chain(falls_through(op).then_some(index + 1)));
+        }
+    }
+    reached
+}

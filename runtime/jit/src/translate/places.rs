@@ -1,0 +1,176 @@
+//! Steps on places.
+
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::types::{I32, I64};
+use cranelift_codegen::ir::{InstBuilder, Value};
+use quern_vm::internal::op::{ArrayAction, Base, Op, Place, Slot, Source};
+use quern_vm::internal::{Array, ArrayBuffer, Class, Header, Kind, Layout, Scalar, Table};
+
+use super::emit::{field, type_of};
+use super::{Translator, effects, operators};
+
+/// A base and an offset from it, which folds into the instruction that uses them.
+type Address = (Value, u32);
+
+/// The offset of a field of an array's buffer from its first element, which is negative.
+fn in_buffer(offset: u32) -> u32 {
+    offset.wrapping_sub(size_of::<ArrayBuffer>() as u32)
+}
+
+impl Translator<'_> {
+    /// `None`, with nothing emitted, if the step has no usual case.
+    pub fn access(&mut self, op: &Op) -> Option<()> {
+        let place = effects::place(op).filter(|place| !matches!(place.base, Base::Named(_)))?;
+        let layout = place.layout.get();
+        match (op, &layout.scalars) {
+            (&Op::Load { to, .. }, Some(scalars)) => {
+                let address = self.locate(place, false);
+                let values = self.load_all(address, scalars);
+                self.write_all(to, scalars, values);
+            }
+            (&Op::Load { to, .. }, None) => {
+                let (from, to) = (self.locate_whole(place, false), self.slot_address(to));
+                self.assign(layout, to, from);
+            }
+            (&Op::Store { from, .. }, Some(scalars)) => {
+                let (address, values) = (self.locate(place, true), self.read_all(from, scalars));
+                self.store_all(address, scalars, values);
+            }
+            // A value with an array in it might hold the very array that the place is in.
+            (Op::Store { from, take, .. }, None) if layout.parts.arrays.is_empty() => {
+                let (to, from) = (self.locate_whole(place, true), self.address(from));
+                match layout.kind {
+                    Kind::Text if *take => {
+                        self.run_helper(crate::symbols::Helper::TakeText, &[to, from])
+                    }
+                    _ => self.assign(layout, to, from),
+                }
+            }
+            (&Op::Update { op, kind, value, .. }, _) => {
+                let (address, scalars) = (self.locate(place, true), operators::scalars(kind));
+                let old = self.load_all(address, scalars);
+                let new = self.binary(op, kind, &old, value);
+                self.store_all(address, scalars, new);
+            }
+            (Op::Append { value, .. }, _) => {
+                let (to, value) = (self.locate_whole(place, true), self.address(value));
+                self.concat(to, to, value, true);
+            }
+            (&Op::Length { to, .. }, _) => {
+                let (base, offset) = self.locate(place, false);
+                let length = self.load(I32, base, offset + field!(Array, length));
+                self.write(to, length);
+            }
+            (&Op::Reference { to, .. }, _) if place.pins() == 0 => {
+                let address = self.locate_whole(place, true);
+                self.write(to, address);
+            }
+            (&Op::EditArray { element, action: ArrayAction::AddItem { to, value }, .. }, _) => {
+                self.add_item(place, &element, value, to)?;
+            }
+            _ => return None,
+        }
+        Some(())
+    }
+
+    fn load_all(&mut self, (base, start): Address, scalars: &[(u32, Scalar)]) -> Vec<Value> {
+        scalars
+            .iter()
+            .map(|&(offset, scalar)| self.load(type_of(scalar), base, start + offset))
+            .collect()
+    }
+
+    fn store_all(&mut self, (base, start): Address, scalars: &[(u32, Scalar)], values: Vec<Value>) {
+        scalars
+            .iter()
+            .zip(values)
+            .for_each(|(&(offset, _), value)| self.store(value, base, start + offset));
+    }
+
+    fn locate_whole(&mut self, place: &Place, writes: bool) -> Value {
+        let (base, offset) = self.locate(place, writes);
+        self.plus(base, offset.into())
+    }
+
+    /// Gives up on `none`, on an index out of bounds, and on writing to a shared array.
+    fn locate(&mut self, place: &Place, writes: bool) -> Address {
+        let (mut base, mut offset) = match place.base {
+            Base::Frame => (self.frame, self.offset_of(place.offset)),
+            Base::Address(slot) => (self.read(Source::Slot(slot), Scalar::Word), place.offset),
+            Base::Object(object) | Base::Named(object) => (self.object(object), place.offset),
+            Base::Defaults { owner, is_class } => {
+                let owner = self.object(owner);
+                let class = if is_class {
+                    self.load(I64, owner, field!(Header, extra))
+                } else {
+                    self.class(owner)
+                };
+                (self.require_at(class, field!(Class, defaults)), place.offset)
+            }
+        };
+        for step in &place.indexes {
+            let index = self.read(step.index, Scalar::Int);
+            let length = match step.length {
+                Some(length) => self.constant(I32, length.into()),
+                None => self.load(I32, base, offset + field!(Array, length)),
+            };
+            let is_outside =
+                self.builder.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, index, length);
+            self.give_up_if(is_outside);
+            if step.length.is_none() {
+                (base, offset) = (self.load(I64, base, offset + field!(Array, elements)), 0);
+                if writes {
+                    self.give_up_if_shared(base);
+                }
+            }
+            (base, offset) = (self.element(base, index, step.element.size), offset + step.offset);
+        }
+        (base, offset)
+    }
+
+    fn give_up_if_shared(&mut self, elements: Value) {
+        let references = self.load(I32, elements, in_buffer(field!(ArrayBuffer, references)));
+        let is_shared = self.compare_to(IntCC::NotEqual, references, 1);
+        self.give_up_if(is_shared);
+    }
+
+    fn add_item(&mut self, place: &Place, element: &Layout, value: Source, to: Slot) -> Option<()> {
+        let scalars = element.scalars.as_ref()?;
+        let (array, offset) = self.locate(place, true);
+        let elements = self.require_at(array, offset + field!(Array, elements));
+        self.give_up_if_shared(elements);
+        let length = self.load(I32, array, offset + field!(Array, length));
+        let capacity = self.load(I32, elements, in_buffer(field!(ArrayBuffer, capacity)));
+        let is_full = self.builder.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, length, capacity);
+        self.give_up_if(is_full);
+        let (values, last) =
+            (self.read_all(value, scalars), self.element(elements, length, element.size));
+        self.store_all((last, 0), scalars, values);
+        let longer = self.plus(length, 1);
+        self.store(longer, array, offset + field!(Array, length));
+        self.store(longer, elements, in_buffer(field!(ArrayBuffer, length)));
+        self.write(to, length);
+        Some(())
+    }
+
+    /// Reads an object, and gives up if it is `none`. Constants and `self` never are.
+    pub fn object(&mut self, source: Source) -> Value {
+        let object = self.read(source, Scalar::Word);
+        match source {
+            Source::Pool(_) | Source::Slot(quern_vm::internal::frame::SELF) => object,
+            _ => self.require(object),
+        }
+    }
+
+    /// The VM's [`Class`] of an object.
+    pub fn class(&mut self, object: Value) -> Value {
+        let table = self.load(I64, object, field!(Header, table));
+        self.load(I64, table, field!(Table, class))
+    }
+
+    /// The object that stands for an object's class.
+    pub fn class_object(&mut self, object: Value) -> Value {
+        let class = self.class(object);
+        self.load(I64, class, field!(Class, object))
+    }
+}

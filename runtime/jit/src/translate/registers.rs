@@ -1,0 +1,254 @@
+//! Which parts of a frame live in machine registers.
+//!
+//! A small value that owns nothing and whose address is never taken becomes one SSA variable for
+//! each scalar. Its bytes in the frame are stale until a step that the VM does needs them, except
+//! that objects are always written through, for the collector to find.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use cranelift_codegen::ir::types::{I32, I64};
+use cranelift_codegen::ir::{InstBuilder, Value};
+use cranelift_frontend::{FunctionBuilder, Variable};
+use quern_vm::internal::frame::SELF;
+use quern_vm::internal::op::{Base, Op, Slot, Source};
+use quern_vm::internal::{Layout, Linked, Scalar};
+
+use super::Translator;
+use super::effects;
+use super::emit::type_of;
+use crate::symbols::Symbol;
+
+/// More would only be spilled, into a native frame that has to stay small.
+const MAX_CELLS: usize = 160;
+
+pub struct Registers {
+    cells: BTreeMap<Slot, Cell>,
+    /// The end of each variable that stays in the frame, by its start.
+    in_frame: BTreeMap<Slot, Slot>,
+}
+
+#[derive(Clone, Copy)]
+struct Cell {
+    variable: Variable,
+    scalar: Scalar,
+    is_traced: bool,
+    /// The start and end of the value that it is a part of.
+    whole: (Slot, Slot),
+}
+
+impl Registers {
+    pub fn new(builder: &mut FunctionBuilder, code: &Linked) -> Registers {
+        let mut addressed: Vec<Slot> = code.frame.claimed.into_iter().collect();
+        for step in &code.steps {
+            addressed.extend(
+                effects::place(&step.op).filter(|it| it.base == Base::Frame).map(|it| it.offset),
+            );
+            if let Op::Reference { scratch, .. } = step.op {
+                addressed.push(scratch);
+            }
+        }
+        addressed.sort_unstable();
+        let is_native = code.steps.iter().any(|step| matches!(step.op, Op::Native { .. }));
+        let word = vec![(0, Scalar::Word)];
+        let mut registers = Registers { cells: BTreeMap::new(), in_frame: BTreeMap::new() };
+        let declared = code.frame.registers.iter().map(|register| match register.by_reference {
+            true => (register.slot, 8, Some(&word), &[][..]),
+            false => {
+                let Layout { size, scalars, parts, .. } = register.layout.get();
+                (register.slot, *size, scalars.as_ref(), &parts.objects[..])
+            }
+        });
+        for (start, size, scalars, objects) in
+            std::iter::once((SELF, 8, Some(&word), &[][..])).chain(declared)
+        {
+            let whole = (start, start + size);
+            let is_addressed = addressed
+                .get(addressed.partition_point(|&it| it < start))
+                .is_some_and(|&it| it < whole.1);
+            let is_free = !is_addressed && !is_native && registers.cells.len() < MAX_CELLS;
+            let Some(scalars) = scalars.filter(|_| is_free || start == SELF) else {
+                registers.in_frame.insert(whole.0, whole.1);
+                continue;
+            };
+            for &(offset, scalar) in scalars {
+                let (variable, is_traced) =
+                    (builder.declare_var(type_of(scalar)), objects.contains(&offset));
+                registers.cells.insert(start + offset, Cell { variable, scalar, is_traced, whole });
+            }
+        }
+        registers
+    }
+
+    /// The cell that this byte lies in.
+    fn covering(&self, slot: Slot) -> Option<(Slot, Cell)> {
+        let (&start, &cell) = self.cells.range(..=slot).next_back()?;
+        (slot < start + cell.scalar.size()).then_some((start, cell))
+    }
+
+    fn within(&self, range: Range<Slot>) -> Vec<(Slot, Cell)> {
+        self.cells.range(range).map(|(&slot, &cell)| (slot, cell)).collect()
+    }
+}
+
+impl Translator<'_> {
+    /// The offset from the outermost frame of a slot of the present unit.
+    pub fn offset_of(&self, slot: Slot) -> u32 {
+        self.plan.units[self.at.unit].base + slot
+    }
+
+    pub fn slot_address(&mut self, slot: Slot) -> Value {
+        self.plus(self.frame, self.offset_of(slot).into())
+    }
+
+    /// The unit that a write to this slot goes to, which for an argument may be the callee.
+    fn owner(&self, slot: Slot) -> (usize, Slot) {
+        match self.at.callee.zip(slot.checked_sub(self.code().frame.size)) {
+            Some(in_callee) => in_callee,
+            None => (self.at.unit, slot),
+        }
+    }
+
+    pub fn read(&mut self, source: Source, scalar: Scalar) -> Value {
+        let ty = type_of(scalar);
+        match source {
+            Source::Number(bits) => self.constant(ty, bits as i64),
+            Source::Pool(offset) if scalar == Scalar::Word => {
+                self.symbol(Symbol::Constant(self.at.unit, offset))
+            }
+            Source::Pool(offset) => {
+                let pool = self.symbol(Symbol::Pool(self.at.unit));
+                self.load(ty, pool, offset)
+            }
+            Source::Slot(slot) => match self.registers[self.at.unit].covering(slot) {
+                None => self.load(ty, self.frame, self.offset_of(slot)),
+                Some((_, cell)) if cell.scalar == scalar => self.builder.use_var(cell.variable),
+                // The half of a name that is compared.
+                Some((start, cell)) => {
+                    let (name, shift) = (
+                        self.builder.use_var(cell.variable),
+                        self.constant(I32, i64::from(slot - start) * 8),
+                    );
+                    let shifted = self.builder.ins().ushr(name, shift);
+                    self.builder.ins().ireduce(ty, shifted)
+                }
+            },
+        }
+    }
+
+    pub fn write(&mut self, slot: Slot, value: Value) {
+        let (unit, own_slot) = self.owner(slot);
+        self.write_in(unit, own_slot, value);
+    }
+
+    pub fn write_in(&mut self, unit: usize, slot: Slot, value: Value) {
+        let cell = self.registers[unit].cells.get(&slot).copied();
+        if let Some(cell) = cell {
+            self.builder.def_var(cell.variable, value);
+        }
+        if cell.is_none_or(|cell| cell.is_traced) {
+            self.store(value, self.frame, self.plan.units[unit].base + slot);
+        }
+    }
+
+    pub fn read_all(&mut self, source: Source, scalars: &[(u32, Scalar)]) -> Vec<Value> {
+        scalars.iter().map(|&(offset, scalar)| self.read(source.part(offset), scalar)).collect()
+    }
+
+    pub fn write_all(&mut self, slot: Slot, scalars: &[(u32, Scalar)], values: Vec<Value>) {
+        scalars
+            .iter()
+            .zip(values)
+            .for_each(|(&(offset, _), value)| self.write(slot + offset, value));
+    }
+
+    /// The address of a value, for Rust to read it.
+    pub fn address(&mut self, source: &Source) -> Value {
+        match *source {
+            Source::Slot(slot) => {
+                self.spill(slot);
+                self.slot_address(slot)
+            }
+            Source::Pool(offset) => {
+                let pool = self.symbol(Symbol::Pool(self.at.unit));
+                self.plus(pool, offset.into())
+            }
+            Source::Number(bits) => {
+                use cranelift_codegen::ir::{StackSlotData, StackSlotKind};
+                let slot = self.builder.create_sized_stack_slot(StackSlotData::new(
+                    StackSlotKind::ExplicitSlot,
+                    8,
+                    3,
+                ));
+                let (address, value) =
+                    (self.builder.ins().stack_addr(I64, slot, 0), self.constant(I64, bits as i64));
+                self.store(value, address, 0);
+                address
+            }
+        }
+    }
+
+    /// Brings up to date in the frame the whole variable that this slot is a part of.
+    pub fn spill(&mut self, slot: Slot) {
+        if let Some((_, cell)) = self.registers[self.at.unit].cells.range(..=slot).next_back()
+            && slot < cell.whole.1
+        {
+            self.spill_range(self.at.unit, cell.whole.0..cell.whole.1);
+        }
+    }
+
+    pub fn spill_range(&mut self, unit: usize, range: Range<Slot>) {
+        for (slot, cell) in self.registers[unit].within(range) {
+            // The outermost `self` is never stale.
+            if !cell.is_traced && (unit, slot) != (0, SELF) {
+                let value = self.builder.use_var(cell.variable);
+                self.store(value, self.frame, self.plan.units[unit].base + slot);
+            }
+        }
+    }
+
+    /// Takes up what Rust has written to these bytes.
+    pub fn reload(&mut self, slot: Slot, size: u32) {
+        let (unit, slot) = self.owner(slot);
+        self.reload_range(unit, slot..slot + size);
+    }
+
+    pub fn reload_range(&mut self, unit: usize, range: Range<Slot>) {
+        for (slot, cell) in self.registers[unit].within(range) {
+            let value =
+                self.load(type_of(cell.scalar), self.frame, self.plan.units[unit].base + slot);
+            self.builder.def_var(cell.variable, value);
+        }
+    }
+
+    /// False, with nothing done, if that would take too many stores.
+    pub fn clear(&mut self, to: Slot, size: u32) -> bool {
+        const MAX_BYTES: u32 = 256;
+        let (unit, start) = self.owner(to);
+        let (registers, end) = (&self.registers[unit], start + size);
+        let cells = registers.within(start..end);
+        // Without cells it may be an argument, or a part of a variable, rather than whole variables.
+        let in_frame: Vec<Range<Slot>> = match cells.is_empty() {
+            true => std::iter::once(start..end).collect(),
+            false => registers.in_frame.range(start..end).map(|(&from, &to)| from..to).collect(),
+        };
+        if in_frame.iter().map(|range| range.end - range.start).sum::<u32>() > MAX_BYTES {
+            return false;
+        }
+        for (slot, cell) in cells {
+            let zero = self.constant(type_of(cell.scalar), 0);
+            self.write_in(unit, slot, zero);
+        }
+        for Range { mut start, end } in in_frame {
+            while let Some(scalar) = [Scalar::Word, Scalar::Int, Scalar::Byte]
+                .into_iter()
+                .find(|it| start + it.size() <= end)
+            {
+                let zero = self.constant(type_of(scalar), 0);
+                self.store(zero, self.frame, self.plan.units[unit].base + start);
+                start += scalar.size();
+            }
+        }
+        true
+    }
+}

@@ -1,0 +1,3 @@
+interface Meter;
+
+function int Measure(int Scale);

@@ -1,0 +1,3 @@
+interface Stepper;
+
+function int Step(int Value);
