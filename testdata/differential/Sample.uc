@@ -41,6 +41,7 @@ var array<Node> Nodes;
 delegate int Transform(int Value) { return Value + 1; }
 
 function Run();
+static final function Node AsNode(Node Any) { return Any; }
 function int Twice(int Value) { return Value * 2; }
 function int Rising(int A, int B) { return (A > B) ? -1 : 0; }
 final function int Descend(int Level) { return Descend(Level + 1) + 1; }

@@ -162,8 +162,7 @@ impl Watch {
         Ok(true)
     }
 
-    fn begin_screen(&mut self) {
-        self.child = None;
+    fn begin_screen(&self) {
         if self.session.args.message_format == Format::Human && io::stderr().is_terminal() {
             terminal::clear();
         }

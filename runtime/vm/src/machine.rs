@@ -91,8 +91,9 @@ impl Vm {
     }
 
     /// Accounts for a lot of calls, and hands out the next.
-    pub(crate) fn warm_by_calls(&mut self, linked: Ref<Linked>, is_first_call: bool) {
+    pub(crate) fn warm_by_calls(&mut self, linked: Ref<Linked>) {
         let function = linked.function;
+        let is_first_call = !function.was_called.replace(true);
         let is_large = linked.frame.extent > SMALL_FRAME;
         if function.machine_code.get().is_none() && self.can_compile(linked) {
             let calls = if is_large || is_first_call { 1 } else { CALLS_PER_LOT as u64 };

@@ -205,9 +205,9 @@ pub const TYPES: &[Type] = &[
     Type {
         letter: 'o',
         name: "Node",
-        constants: &["(new class'Node')", "Node(new(self) class'Leaf')"],
+        constants: &["(new class'Node')", "AsNode(new(self) class'Leaf')"],
         variables: &["MyO", "MyO", "{O}.Next", "Nodes[{k}]", "{Q}.O"],
-        operations: &["Node(Leaf({o}))", "(new class'Node' ({O}))"],
+        operations: &["AsNode(Leaf({o}))", "(new class'Node' ({O}))"],
     },
     Type {
         letter: 'p',

@@ -83,6 +83,11 @@ impl Translator<'_> {
             let word = self.read(delegate.part(offset), Scalar::Word);
             self.require(word)
         });
+        let declared = self.operand();
+        let [held, wanted] =
+            [bound, declared].map(|it| self.load(I32, it, field!(Function, signature_id)));
+        let differs = self.builder.ins().icmp(IntCC::NotEqual, held, wanted);
+        self.give_up_if(differs);
         let slot = self.load(I32, bound, field!(Function, delegate_slot));
         let is_virtual = self.compare_to(IntCC::NotEqual, slot, Function::NO_SLOT.into());
         let overriding = |it: &mut Self| {

@@ -45,9 +45,9 @@ impl Vm {
 
     unsafe fn resolve(&mut self, step: &Step, frame: Ptr, call: &Call) -> Outcome<Callable> {
         if let Callee::Delegate(value) = &call.callee
-            && let bound @ Some(_) = self.delegate_target(step.address(value, frame).get())?
+            && let bound @ Delegate { function: Some(_), .. } = step.address(value, frame).get()
         {
-            return Ok(bound);
+            return self.delegate_target(bound, call.function);
         }
         let Some(receiver) = step.address(&call.receiver, frame).get::<Option<Instance>>() else {
             if !matches!(call.callee, Callee::Delegate(_)) {
@@ -66,10 +66,19 @@ impl Vm {
     }
 
     /// What a delegate runs now: as in Unreal, that depends on its object's state.
-    pub(super) fn delegate_target(&mut self, delegate: Delegate) -> Outcome<Callable> {
+    pub(super) fn delegate_target(
+        &mut self,
+        delegate: Delegate,
+        declared: Ref<Function>,
+    ) -> Outcome<Callable> {
         let Delegate { object: Some(this), function: Some(function) } = delegate else {
             return Ok(None);
         };
+        if function.signature_id != declared.signature_id {
+            let problem =
+                || format!("{} does not match the delegate {}", function.name, declared.name);
+            return self.warn_here(4, problem).map(|()| None);
+        }
         if function.delegate_slot == Function::NO_SLOT {
             return Ok(Some((function, this)));
         }
@@ -97,7 +106,6 @@ impl Vm {
             let problem = format!("Infinite script recursion ({limit} calls) at {}", function.name);
             return Err(self.fault(FaultKind::Recursion, problem));
         }
-        let is_first_call = function.linked.get().is_none();
         let linked = self.linked(function)?;
         let is_large = linked.frame.extent > SMALL_FRAME;
         if is_large {
@@ -106,7 +114,7 @@ impl Vm {
         function.heat.set(function.heat.get() - 1);
         if function.heat.get() < 0 {
             self.check_time()?;
-            self.warm_by_calls(linked, is_first_call);
+            self.warm_by_calls(linked);
         }
         Ok(linked)
     }

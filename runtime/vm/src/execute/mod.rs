@@ -213,8 +213,8 @@ impl Vm {
                 }
                 return Ok(Flow::Jump(*target));
             }
-            Op::Sort { array, comparison } => {
-                self.sort(frame.at(*array), frame.at(*comparison).get())?
+            Op::Sort { array, comparison, declared } => {
+                self.sort(frame.at(*array), frame.at(*comparison).get(), *declared)?
             }
 
             Op::ReleaseFrame => step.code().frame.parts.release(frame),

@@ -1,17 +1,23 @@
 //! `Sort`: a merge sort that ends whatever the comparison answers.
 
+use crate::link::Function;
 use crate::memory::layout::Delegate;
-use crate::memory::{Array, Ptr};
+use crate::memory::{Array, Ptr, Ref};
 use crate::{Outcome, Vm};
 
 impl Vm {
-    pub(super) unsafe fn sort(&mut self, array: Ptr, comparison: Delegate) -> Outcome {
+    pub(super) unsafe fn sort(
+        &mut self,
+        array: Ptr,
+        comparison: Delegate,
+        declared: Ref<Function>,
+    ) -> Outcome {
         let array = array.edit::<Array>();
         let Some(storage) = array.storage() else { return Ok(()) };
         let element = storage.buffer().element;
         let mut order: Vec<u32> = (0..array.length).collect();
         merge_sort(&mut order, &mut Vec::new(), &mut |first, second| {
-            let Some((function, this)) = self.delegate_target(comparison)? else {
+            let Some((function, this)) = self.delegate_target(comparison, declared)? else {
                 return Ok(false);
             };
             let pass = |_: &mut Vm, index: usize, to: Ptr| {

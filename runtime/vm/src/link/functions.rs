@@ -4,7 +4,8 @@ use std::cell::{Cell, RefCell};
 
 use quern_bytecode::verify::{Entry, verify_entry};
 use quern_bytecode::{
-    Body, BodyRef, Element, FunctionDecl, FunctionFlags, FunctionRef, ParamFlags, Shape, Type,
+    Body, BodyRef, Element, FunctionDecl, FunctionFlags, FunctionRef, MemberRef, ParamFlags, Shape,
+    Type,
 };
 use quern_text::Ident;
 
@@ -25,11 +26,16 @@ pub struct Function {
     pub heat: Cell<i32>,
     /// The slot through which a delegate finds its override, or [`Function::NO_SLOT`].
     pub delegate_slot: u32,
+    /// Equal for two functions if a call that suits one suits the other. Any delegate variable
+    /// may hold any function, so each call through one compares this.
+    pub signature_id: u32,
     /// What machine code calls: the function's own machine code, or the slow way in.
     pub machine_entry: Cell<MachineCode>,
     pub machine_code: Cell<Option<MachineCode>>,
     /// About how many of its steps the interpreter has run.
     pub warmth: Cell<u64>,
+    /// Since it last changed form.
+    pub was_called: Cell<bool>,
     /// The native tier has declined it.
     pub stays_interpreted: Cell<bool>,
     /// Its place in every table; for an interface's function, in the tables' other list.
@@ -96,6 +102,7 @@ impl Function {
     pub fn forget_code(&self) {
         self.linked.set(None);
         self.heat.set(0);
+        self.was_called.set(false);
         self.machine_code.set(None);
         self.machine_entry.set(machine::enter_slowly);
     }
@@ -172,9 +179,11 @@ impl Vm {
             cleared: Cell::new(0),
             heat: Cell::new(0),
             delegate_slot: if is_fixed { Function::NO_SLOT } else { slot },
+            signature_id: self.signature_id(&declaration),
             machine_entry: Cell::new(machine::enter_slowly),
             machine_code: Cell::new(None),
             warmth: Cell::new(0),
+            was_called: Cell::new(false),
             stays_interpreted: Cell::new(false),
             slot,
             id: FunctionId(self.program.functions.len() as u32),
@@ -189,6 +198,20 @@ impl Vm {
         let function = self.arena.keep(function);
         self.program.functions.push(function);
         Ok(function)
+    }
+
+    fn signature_id(&mut self, declaration: &FunctionDecl) -> u32 {
+        let plain = |ty: Type| match ty.element {
+            Element::Enum(_) => Type { element: Element::Byte, ..ty },
+            // Any one member will do to stand for them all.
+            Element::Delegate(_) => Type { element: Element::Delegate(MemberRef::VECTOR), ..ty },
+            _ => ty,
+        };
+        let parameters =
+            declaration.params.iter().map(|it| (plain(it.ty), it.flags.contains(ParamFlags::OUT)));
+        let known = &mut self.program.signatures;
+        let next = known.len() as u32;
+        *known.entry((parameters.collect(), declaration.result.map(plain))).or_insert(next)
     }
 
     fn lay_out_signature(&mut self, declaration: &FunctionDecl) -> Outcome<Signature> {

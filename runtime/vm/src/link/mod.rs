@@ -25,6 +25,9 @@ pub use functions::{Function, Origin, Parameter, Signature};
 use crate::memory::{Arena, Block, Instance, Layout, Ref};
 use crate::{Fault, FaultKind, Native, Vm};
 
+/// The parameters, with whether each is `out`, and the result.
+type SignatureKey = (Vec<(Type, bool)>, Option<Type>);
+
 /// Everything that has been linked.
 #[derive(Default)]
 pub struct Program {
@@ -38,6 +41,7 @@ pub struct Program {
     pub functions: Vec<Ref<Function>>,
     pub fields: Vec<(Ref<Class>, usize)>,
     interface_functions: u32,
+    signatures: FxHashMap<SignatureKey, u32>,
     packages: FxHashMap<Name, Instance>,
     content: FxHashMap<(ClassRef, Name), Instance>,
     enums: FxHashMap<MemberRef, Instance>,

@@ -255,7 +255,8 @@ impl Builder<'_> {
             self.emit(Op::Copy { to: comparison, from, layout, fresh: false, take: false });
             self.land(skip);
         }
-        self.emit(Op::Sort { array, comparison });
+        let declared = self.vm.link_function(call.function)?;
+        self.emit(Op::Sort { array, comparison, declared });
         self.store(place, Source::Slot(array), true);
         Ok(())
     }

@@ -178,6 +178,7 @@ pub enum Op {
     Sort {
         array: Slot,
         comparison: Slot,
+        declared: Ref<Function>,
     },
 
     /// Frees what the frame owns, just before `Return`.

@@ -324,6 +324,7 @@ unsafe fn callee<const KIND: u8>(m: &Machine) -> Option<(Ref<Function>, Instance
         }
         INTERFACE => (receiver.table.get().interface_function(i.d)?, receiver),
         _ => match m.frame.at(i.b).get::<Delegate>().function? {
+            function if function.signature_id != declared.signature_id => return None,
             function if function.delegate_slot == Function::NO_SLOT => (function, receiver),
             function => (receiver.table.get().slot(function.delegate_slot).get()?, receiver),
         },
