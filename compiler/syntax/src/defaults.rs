@@ -81,7 +81,9 @@ impl Block {
 }
 
 fn trim_end(text: &str) -> &str {
-    text.trim_end_matches(|c: char| c.is_whitespace() || matches!(c, ';' | '}' | '\0' | '\x1A'))
+    text.trim_end_matches(|c: char| {
+        c.is_whitespace() || matches!(c, ';' | ',' | '}' | '\0' | '\x1A')
+    })
 }
 
 /// A value spans lines only inside braces.
@@ -129,6 +131,13 @@ fn begin_object<'a>(reader: &mut Reader<'a>) -> Entry<'a> {
             continue;
         }
         let (value, start) = reader.token();
+        // `Class=Name=Front` leaves the class out.
+        if let Some((_, given)) =
+            value.split_once('=').filter(|(key, _)| key.eq_ignore_ascii_case("name"))
+        {
+            name = Some(given);
+            continue;
+        }
         let span = (start..start + value.len()).into();
         let value = value.trim_end_matches([',', ';']).trim_matches(['"', '\'']);
         if key.name.eq_ignore_ascii_case("class") {

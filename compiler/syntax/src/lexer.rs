@@ -81,7 +81,10 @@ fn outline(text: &str, wary: bool) -> (Tokens, bool) {
             Kind::OpenBrace if opens_declarations(text, &tokens, start) => open_braces += 1,
             Kind::OpenBrace => {
                 kind = Kind::Opaque;
-                let is_defaults = tokens.ends_with(text, 1, "defaultproperties");
+                let strays = tokens.kinds.iter().rev().take(2).take_while(|kind| {
+                    matches!(kind, Kind::OpenParen | Kind::CloseParen | Kind::Semicolon)
+                });
+                let is_defaults = tokens.ends_with(text, 1 + strays.count(), "defaultproperties");
                 let closed = if is_defaults {
                     // Shipped files leave out the closing brace of their defaults.
                     Ok(scan::bracket_end(bytes, start).unwrap_or(text.len()))

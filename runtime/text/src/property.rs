@@ -144,7 +144,9 @@ impl<'a> Reader<'a> {
         }
         self.take_while(|byte| !(in_list && matches!(byte, b',' | b')')));
         let text = &self.text[start..self.at];
-        Shape::Bare(text.trim_end_matches(|c: char| c.is_whitespace() || c == ';' || c == '}'))
+        Shape::Bare(
+            text.trim_end_matches(|c: char| c.is_whitespace() || matches!(c, ';' | ',' | '}')),
+        )
     }
 
     fn peek(&self) -> Option<u8> {

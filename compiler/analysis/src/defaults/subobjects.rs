@@ -10,7 +10,7 @@ use crate::classes::{is_in_doubt, lineage, resolve_class};
 use crate::db::Db;
 use crate::diagnostic::Among;
 use crate::inputs::Class;
-use crate::resolve::unknown_class;
+use crate::resolve::explain_missing_class;
 use crate::{Code, limits};
 
 /// The subobjects that a class's own defaults name, each with the class that it gives, if any.
@@ -97,8 +97,18 @@ impl Reader<'_> {
         let (class, inherits) = match class {
             Some((path, at)) => {
                 let Some(class) = class_by_path(db, self.class, path) else {
-                    let (package, name) = split_path(path);
-                    unknown_class(db, self.class, package, name, at.into(), &mut self.findings);
+                    let finding = self.findings.add(
+                        Code::BadSubobject,
+                        at,
+                        format!("cannot find the class `{path}`, so this subobject is dropped"),
+                    );
+                    explain_missing_class(
+                        db,
+                        self.class,
+                        split_path(path).1,
+                        Among::Classes(self.class),
+                        finding,
+                    );
                     return None;
                 };
                 (class, false)

@@ -51,7 +51,7 @@ impl Reader<'_> {
             }
             Element::String => match (&text.shape, self.bare_constant(text)) {
                 (_, Some(string @ Literal::String(_))) => string,
-                (Form::Quoted(_) | Form::Bare(""), _) => Literal::String(word.into()),
+                (Form::Quoted(_) | Form::Bare(_), _) => Literal::String(word.into()),
                 _ => return self.unreadable(text, ty, "put the text in double quotes"),
             },
             Element::Name => match self.bare_constant(text) {

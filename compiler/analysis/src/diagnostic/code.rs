@@ -49,7 +49,6 @@ codes! {
     Error BadOverride "bad-override" "A function does not match the one it overrides."
     Error MissingImplementation "missing-implementation" "A class lacks a function of its interface."
     Error BadReplication "bad-replication" "The replication block names a variable that it cannot."
-    Error BadSubobject "bad-subobject" "A `Begin Object` block is malformed."
     Error UnknownName "unknown-name" "No variable, constant or enum value has this name."
     Error UnknownFunction "unknown-function" "No function has this name."
     Error UnknownMember "unknown-member" "A value has no member of this name."
@@ -77,6 +76,7 @@ codes! {
     Warning UnknownIgnore "unknown-ignore" "A state ignores a function that does not exist."
     Warning UnknownDefault "unknown-default" "The defaults set a variable that does not exist."
     Warning BadDefault "bad-default" "A line or value of the defaults cannot be read."
+    Warning BadSubobject "bad-subobject" "A `Begin Object` block is malformed."
     Warning IgnoredDefault "ignored-default" "Epic's compiler drops this part of the defaults."
 }
 

@@ -135,8 +135,7 @@ impl Lowering<'_> {
     }
 
     fn constant(&mut self, node: Element, name: Named) {
-        let value = node.parts().nth(1).filter(|value| value.kind != Kind::Error);
-        let value = value.map_or(ConstValue::Error, |value| self.const_value(value));
+        let value = self.const_value(node);
         // Two includes often bring the same constant, and Epic's compiler lets that pass.
         if let Some(Slot::Const(first)) = self.items.slot(Key::Value(name.ident.name))
             && self.items.consts[first as usize].value == value
@@ -152,7 +151,11 @@ impl Lowering<'_> {
         }
     }
 
-    fn const_value(&mut self, node: Element) -> ConstValue {
+    pub fn const_value(&mut self, declaration: Element) -> ConstValue {
+        let Some(node) = declaration.parts().nth(1).filter(|value| value.kind != Kind::Error)
+        else {
+            return ConstValue::Error;
+        };
         if let Some(literal) = literal::plain(node) {
             return ConstValue::Literal(literal);
         }

@@ -166,6 +166,12 @@ impl Parser<'_> {
     fn opaque_block(&mut self, kind: Kind) {
         let mark = self.mark();
         self.keyword();
+        // Shipped code has `defaultproperties()`.
+        while kind == Kind::Defaults
+            && (self.eat(Kind::OpenParen)
+                || self.eat(Kind::CloseParen)
+                || self.eat(Kind::Semicolon))
+        {}
         // A file may end with the bare word.
         if kind != Kind::Defaults || self.kind() != Kind::End {
             self.expect(Kind::Opaque, "`{`");
@@ -185,7 +191,7 @@ impl Parser<'_> {
     }
 
     /// `const LIMIT = -8;`
-    fn constant(&mut self) {
+    pub(super) fn constant(&mut self) {
         let mark = self.mark();
         self.keyword();
         if self.expect(Kind::Ident, "the name of the constant") && self.expect(Kind::Equals, "`=`")

@@ -131,6 +131,10 @@ impl Parser<'_> {
             known::SWITCH if self.at_switch() => Some(self.headed(Kind::Switch)),
             known::DO => Some(self.do_statement()),
             known::FOREACH => Some(self.foreach_statement()),
+            known::CONST if next == Kind::Ident && self.kind_at(2) == Kind::Equals => {
+                self.constant();
+                return self.skip_statement(start);
+            }
             known::LOCAL if next == Kind::Ident => {
                 self.variable(Kind::Local);
                 return self.skip_statement(start);

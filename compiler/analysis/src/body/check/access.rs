@@ -52,7 +52,18 @@ impl Checker<'_> {
     }
 
     pub(super) fn check_struct_read(&mut self, owner: Member, field: Variable, span: Span) {
-        self.check_restricted(owner.class, field, span, struct_field_at(owner, field));
+        // Subclasses of the struct's class read its private members in shipped code.
+        let flags = if field.flags.contains(Flags::PRIVATE) {
+            (field.flags - Flags::PRIVATE) | Flags::PROTECTED
+        } else {
+            field.flags
+        };
+        self.check_restricted(
+            owner.class,
+            Variable { flags, ..field },
+            span,
+            struct_field_at(owner, field),
+        );
     }
 
     fn check_restricted(&mut self, owner: Class, field: Variable, span: Span, declared: At) {

@@ -220,11 +220,7 @@ impl<'db> Checker<'db> {
                 Some((depth, class, find_function(db, class, ident.name)?))
             })?,
         };
-        let receiver = if depth > 0 && self.is_static {
-            self.literal(Literal::Class(class))
-        } else {
-            self.outer_of(ExprId::THIS, depth)
-        };
+        let receiver = self.outer_holder(ExprId::THIS, depth, class);
         Some(self.target(function, receiver, Dispatch::Virtual, self.is_static, span))
     }
 
@@ -257,13 +253,12 @@ impl<'db> Checker<'db> {
                 }
                 _ => return Ok(None),
             },
-            Base::Static(holder, class) => {
-                (find_function(db, class, word), holder, Dispatch::Virtual, true)
-            }
-            Base::Default(holder, class) => {
-                let function =
-                    find_function(db, class, word).filter(|function| function.is(Flags::STATIC));
-                (function, holder, Dispatch::Virtual, true)
+            Base::Static(holder, class) | Base::Default(holder, class) => {
+                let found = enclosing(db, class).enumerate().find_map(|(depth, class)| {
+                    Some((depth, class, find_function(db, class, word)?))
+                });
+                let Some((depth, class, function)) = found else { return Ok(None) };
+                (Some(function), self.outer_holder(holder, depth, class), Dispatch::Virtual, true)
             }
             Base::Global => (
                 find_function(db, self.class, word),

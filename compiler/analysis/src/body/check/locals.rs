@@ -32,6 +32,7 @@ impl Checker<'_> {
         for node in block.parts() {
             match node.kind {
                 Kind::Local if in_declarations => self.declare_locals(node),
+                Kind::Const => self.declare_constant(node),
                 Kind::Empty => {}
                 _ => {
                     in_declarations &= node.kind == Kind::Error;
@@ -54,6 +55,19 @@ impl Checker<'_> {
         )
         .help(help);
         self.declare_locals(node);
+    }
+
+    pub(super) fn declare_constant(&mut self, node: Node) {
+        let (Some(name), mut lowering) = (node.child(Kind::Ident), Lowering::new("")) else {
+            return;
+        };
+        let value = lowering.const_value(node);
+        if self.constants.insert(name.name(), value).is_some()
+            || self.locals.contains_key(&name.name())
+        {
+            self.report(Code::Duplicate, name.span, format!("`{}` is declared twice", name.text()));
+        }
+        self.adopt_findings(lowering);
     }
 
     fn declare_locals(&mut self, node: Node) {

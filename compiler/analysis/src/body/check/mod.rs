@@ -32,7 +32,7 @@ use crate::Code;
 use crate::db::Db;
 use crate::diagnostic::{Finding, Findings};
 use crate::inputs::Class;
-use crate::items::{BodyKey, Flags, Key};
+use crate::items::{BodyKey, ConstValue, Flags, Key};
 use crate::literal::Literal;
 use crate::members::own_function;
 use crate::operators::{Operators, operators};
@@ -93,6 +93,7 @@ struct Checker<'db> {
     body: TypedBody,
     locals: FxHashMap<Name, LocalId>,
     uses: Vec<locals::Uses>,
+    constants: FxHashMap<Name, ConstValue>,
     /// Counts calls and other things that a statement may be there for.
     effects: u32,
     loops: u32,
@@ -143,6 +144,7 @@ impl<'db> Checker<'db> {
             },
             locals: FxHashMap::default(),
             uses: Vec::new(),
+            constants: FxHashMap::default(),
             effects: 0,
             loops: 0,
             switches: Vec::new(),

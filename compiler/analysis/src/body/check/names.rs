@@ -60,6 +60,9 @@ impl Checker<'_> {
             self.uses[local.0 as usize].reads += 1;
             return Some(self.add(ExprKind::Local(local), self.body.locals[local.0 as usize].ty));
         }
+        if let Some(value) = self.constants.get(&ident.name) {
+            return Some(self.constant(value.clone(), span));
+        }
         if let Some(literal) = literal::keyword(ident.name) {
             return Some(self.literal(literal));
         }
@@ -112,6 +115,14 @@ impl Checker<'_> {
                 _ => self.error(),
             }
         })
+    }
+
+    /// What stands for `class`, which is `depth` steps out from the class of `holder`.
+    pub(super) fn outer_holder(&mut self, holder: ExprId, depth: usize, class: Class) -> ExprId {
+        match self.ty(holder).element {
+            Element::Class(_) if depth > 0 => self.literal(Literal::Class(class)),
+            _ => self.outer_of(holder, depth),
+        }
     }
 
     fn field(&mut self, object: ExprId, owner: Class, field: Variable, span: Span) -> ExprId {
@@ -348,7 +359,12 @@ impl Checker<'_> {
                 _ => return None,
             },
             Base::Default(holder, class) => {
-                return Some(match find_value(db, class, word)? {
+                let (depth, class, value) =
+                    enclosing(db, class).enumerate().find_map(|(depth, class)| {
+                        Some((depth, class, find_value(db, class, word)?))
+                    })?;
+                let holder = self.outer_holder(holder, depth, class);
+                return Some(match value {
                     Value::Field(owner, field) => {
                         self.default_field(holder, class, owner, field, span)
                     }
@@ -356,7 +372,10 @@ impl Checker<'_> {
                 });
             }
             Base::Const(class) => {
-                return Some(self.constant(members::find_const(db, class, word)?, span));
+                return Some(self.constant(
+                    enclosing(db, class).find_map(|class| members::find_const(db, class, word))?,
+                    span,
+                ));
             }
             Base::Enum(enumeration) if word == known::ENUMCOUNT => {
                 return Some(self.literal(Literal::Int(enum_count(db, enumeration))));

@@ -31,6 +31,7 @@ impl Checker<'_> {
                 return node.parts().for_each(|node| self.statement(node, block));
             }
             Kind::Local => return self.late_locals(node),
+            Kind::Const => return self.declare_constant(node),
             Kind::Empty | Kind::Omitted => return,
             Kind::Assignment => self.assignment(node),
             Kind::Evaluation => self.evaluation(node),
