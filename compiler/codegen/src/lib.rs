@@ -9,9 +9,12 @@ mod emit;
 mod lines;
 pub mod names;
 
-use quern_analysis::body::{Body, typed_body};
+use std::path::Path;
+
+use quern_analysis::Code;
+use quern_analysis::body::{Body, Snippet, check_snippet, typed_body};
 use quern_analysis::db::Db;
-use quern_analysis::diagnostic::Diagnostic;
+use quern_analysis::diagnostic::{At, Diagnostic, place_in_text};
 use quern_bytecode as bytecode;
 
 pub use class::class_declaration;
@@ -32,9 +35,18 @@ pub enum Failure {
 /// Code holds no lines, so an edit that only moves a body leaves this alone.
 #[salsa::tracked(no_eq)]
 fn code<'db>(db: &'db dyn Db, body: Body<'db>) -> Result<Emitted, Failure> {
-    let typed = typed_body(db, body);
+    emit_body(db, body, true)
+}
+
+fn emit_body(db: &dyn Db, body: Body, optimize: bool) -> Result<Emitted, Failure> {
+    let typed = typed_body(db, body).typed(db, body).ok_or(Failure::Broken)?;
     let _running = body.trace(db, "code");
-    emit::emit(db, typed, true)
+    emit::emit(db, &typed, optimize)
+}
+
+/// Makes the code of a body while its typed form is at hand.
+pub fn prepare(db: &dyn Db, body: Body) {
+    code(db, body);
 }
 
 /// The code of a body, with the lines that it now stands on.
@@ -45,39 +57,32 @@ pub fn body(db: &dyn Db, body: Body, optimize: bool) -> Result<bytecode::Body, F
     };
     match optimize {
         true => code(db, body).as_ref().map(with_lines).map_err(|failure| *failure),
-        false => emit::emit(db, typed_body(db, body), false).map(|emitted| with_lines(&emitted)),
+        false => emit_body(db, body, false).map(|emitted| with_lines(&emitted)),
     }
 }
 
 /// Compiles text that no file holds into a function.
 pub fn snippet(
     db: &dyn Db,
-    snippet: &quern_analysis::body::Snippet,
-    path: &std::path::Path,
+    snippet: &Snippet,
+    path: &Path,
 ) -> Result<(bytecode::FunctionDecl, bytecode::Body), Vec<Diagnostic>> {
-    use quern_analysis::Code;
-    use quern_analysis::diagnostic::{At, Finding, place_in_text};
-    let typed = quern_analysis::body::check_snippet(db, snippet);
-    let text = typed.text.as_str();
-    match emit::emit(db, &typed, true) {
-        Ok(Emitted { code, marks }) => {
-            let lines = lines::of_text(&path.to_string_lossy(), text, &marks);
-            Ok((class::snippet_declaration(db, &typed), bytecode::Body { code, lines }))
+    let (typed, mut findings, text) = check_snippet(db, snippet);
+    let whole = At::Span((0..text.len()).into());
+    match typed.as_ref().map(|typed| (typed, emit::emit(db, typed, true))) {
+        Some((typed, Ok(Emitted { code, marks }))) => {
+            let lines = lines::of_text(&path.to_string_lossy(), &text, &marks);
+            return Ok((class::snippet_declaration(db, typed), bytecode::Body { code, lines }));
         }
-        Err(failure) => {
-            let whole = |code, message: &str| {
-                Finding::new(code, At::Span((0..text.len()).into()), message.to_owned())
-            };
-            let unexplained = (!typed.findings.has_errors()).then(|| match failure {
-                Failure::Broken => {
-                    whole(Code::UnknownType, "this uses a declaration that has a mistake")
-                }
-                Failure::TooLarge => whole(Code::Limit, "this is too long to compile"),
-            });
-            let findings = typed.findings.0.iter().chain(&unexplained);
-            Err(findings
-                .map(|finding| place_in_text(db, snippet.class, finding, path, text))
-                .collect())
+        Some(_) => _ = findings.add(Code::Limit, whole, "this is too long to compile"),
+        None if findings.has_errors() => {}
+        None => {
+            _ = findings.add(Code::UnknownType, whole, "this uses a declaration that has a mistake")
         }
     }
+    Err(findings
+        .0
+        .iter()
+        .map(|finding| place_in_text(db, snippet.class, finding, path, &text))
+        .collect())
 }

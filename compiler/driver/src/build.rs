@@ -32,7 +32,7 @@ impl Compiler {
     pub fn build(&self, names: &[Name], progress: &Progress) -> Result<Build, Cancelled> {
         let (db, optimize) = (&self.handle.db(), self.options.optimize);
         let packages = packages(db, Some(names));
-        let mut diagnostics = self.check_in(db, &packages, progress)?;
+        let mut diagnostics = self.check_in(db, &packages, optimize, progress)?;
         if diagnostics.iter().any(Diagnostic::is_error) {
             return Ok(Build { diagnostics, packages: Vec::new() });
         }

@@ -16,7 +16,7 @@ impl Compiler {
     /// The diagnostics of all packages that are no dependencies, by package, file and position.
     pub fn check(&self, progress: &Progress) -> Result<Vec<Diagnostic>, Cancelled> {
         let db = &self.handle.db();
-        self.check_in(db, &packages(db, None), progress)
+        self.check_in(db, &packages(db, None), false, progress)
     }
 
     pub fn check_packages(
@@ -25,13 +25,14 @@ impl Compiler {
         progress: &Progress,
     ) -> Result<Vec<Diagnostic>, Cancelled> {
         let db = &self.handle.db();
-        self.check_in(db, &packages(db, Some(names)), progress)
+        self.check_in(db, &packages(db, Some(names)), false, progress)
     }
 
     pub(crate) fn check_in(
         &self,
         db: &Database,
         packages: &[Package],
+        will_build: bool,
         progress: &Progress,
     ) -> Result<Vec<Diagnostic>, Cancelled> {
         let mut reports = lock(&self.reports);
@@ -41,9 +42,17 @@ impl Compiler {
         progress.map(db, &due, |db, &class| _ = (header(db, class), items(db, class)))?;
         progress.map(db, &due, |db, &class| _ = signatures(db, class))?;
         let bodies: Vec<_> = due.iter().flat_map(|&class| bodies(db, class)).collect();
-        progress
-            .map(db, &bodies, |db, &(class, key)| _ = typed_body(db, Body::new(db, class, key)))?;
         let incremental = self.options.incremental;
+        progress.map(db, &bodies, |db, &(class, key)| {
+            let body = Body::new(db, class, key);
+            let checked = typed_body(db, body);
+            if will_build {
+                quern_codegen::prepare(db, body);
+            }
+            if !incremental {
+                checked.release();
+            }
+        })?;
         reports.extend(
             due.iter()
                 .copied()

@@ -75,7 +75,7 @@ impl Report {
 
 fn outside_causes(db: &dyn Db, class: Class) -> Vec<Diagnostic> {
     let mut bodies = items(db, class).bodies.iter().map(|&key| Body::new(db, class, key));
-    match bodies.find(|&body| typed_body(db, body).is_broken) {
+    match bodies.find(|&body| typed_body(db, body).is_broken()) {
         Some(body) => explain_broken_body(db, body),
         None if lineage(db, class).fault.is_some() => ancestors_errors(db, class),
         None => Vec::new(),

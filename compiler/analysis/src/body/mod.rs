@@ -6,6 +6,8 @@
 mod check;
 mod typed;
 
+use std::sync::{Arc, Mutex};
+
 use quern_syntax::Span;
 use quern_syntax::lexer::{Relocation, same_tokens};
 
@@ -14,6 +16,7 @@ pub use typed::*;
 
 use crate::activity::Running;
 use crate::db::Db;
+use crate::diagnostic::Findings;
 use crate::inputs::Class;
 use crate::items::{BodyKey, outline};
 use crate::source::{Excerpt, expanded};
@@ -40,12 +43,48 @@ fn body_text<'db>(db: &'db dyn Db, body: Body<'db>) -> BodyText {
     BodyText(Excerpt::new(db, &expanded(db, body.class(db)).text, body.span(db)))
 }
 
+/// What checking a body has found.
+pub struct Checked {
+    /// What the spans of the findings and the offsets of the typed body count in.
+    text: Excerpt,
+    pub findings: Findings,
+    /// `None` if the body has a mistake, or uses something that has.
+    typed: Option<Mutex<Option<Arc<TypedBody>>>>,
+}
+
 /// The tree is built here and dropped here: only this query ever reads it.
 #[salsa::tracked(no_eq)]
-pub fn typed_body<'db>(db: &'db dyn Db, body: Body<'db>) -> TypedBody {
+pub fn typed_body<'db>(db: &'db dyn Db, body: Body<'db>) -> Checked {
     let text = &body_text(db, body).0;
     let _running = body.trace(db, "typed_body");
-    check::check_body(db, body.class(db), body.key(db), text)
+    let (typed, findings) = check::check_body(db, body.class(db), body.key(db), text.as_str());
+    Checked {
+        text: text.clone(),
+        findings,
+        typed: typed.map(|typed| Mutex::new(Some(Arc::new(typed)))),
+    }
+}
+
+impl Checked {
+    pub fn is_broken(&self) -> bool {
+        self.typed.is_none()
+    }
+
+    /// The typed form, which is made again if it has been released.
+    pub fn typed(&self, db: &dyn Db, body: Body) -> Option<Arc<TypedBody>> {
+        let kept = self.typed.as_ref()?.lock().ok().and_then(|kept| kept.clone());
+        kept.or_else(|| {
+            Some(Arc::new(
+                check::check_body(db, body.class(db), body.key(db), self.text.as_str()).0?,
+            ))
+        })
+    }
+
+    /// Frees the typed form after its last use. salsa evicts only between revisions, and typed
+    /// bodies would be a third of the memory of a single check.
+    pub fn release(&self) {
+        self.typed.iter().flat_map(Mutex::lock).for_each(|mut kept| *kept = None);
+    }
 }
 
 /// The tree of a body, as text.

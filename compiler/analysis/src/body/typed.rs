@@ -4,16 +4,14 @@ use std::ops::{Index, Range};
 
 use quern_text::{Ident, Name};
 
-use crate::diagnostic::Findings;
 use crate::items::Flags;
 use crate::literal::Literal;
 use crate::signatures::{FunctionName, Variable};
-use crate::source::Excerpt;
 use crate::types::{Member, Type};
 
 pub struct TypedBody {
-    /// What the offsets of statements and the spans of findings count in.
-    pub text: Excerpt,
+    /// The offset of the last character of its text.
+    pub end: u32,
     pub role: Role,
     /// The parameters, then the locals.
     pub locals: Vec<Variable>,
@@ -22,9 +20,6 @@ pub struct TypedBody {
     pub calls: Vec<Call>,
     pub arguments: Vec<Argument>,
     pub statements: Block,
-    pub findings: Findings,
-    /// It has a mistake, or uses something that has. There is no code for it.
-    pub is_broken: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -48,9 +48,6 @@ pub(crate) struct Mark {
 }
 
 pub(crate) fn emit(db: &dyn Db, body: &TypedBody, optimize: bool) -> Result<Emitted, Failure> {
-    if body.is_broken {
-        return Err(Failure::Broken);
-    }
     db.context().activity.bodies_emitted.add();
     let intrinsics = intrinsics::of_calls(db, body);
     let mut emitter = Emitter {
@@ -96,7 +93,7 @@ struct Emitter<'a> {
 impl Emitter<'_> {
     /// What happens when the last statement has been run.
     fn end(&mut self) {
-        self.asm.mark(self.body.text.as_str().len().saturating_sub(1) as u32, false);
+        self.asm.mark(self.body.end, false);
         match self.body.role {
             Role::Function { flags, .. } if flags.intersects(Flags::NATIVE | Flags::DLL_IMPORT) => {
                 self.asm.emit(Op::Native, [0; 3])

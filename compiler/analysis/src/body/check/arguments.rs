@@ -51,7 +51,7 @@ impl<'db> Checker<'db> {
     }
 
     pub(super) fn add_call_with(&mut self, target: &Target, arguments: &[Argument]) -> CallId {
-        self.body.is_broken |= target.function.is_broken();
+        self.is_broken |= target.function.is_broken();
         let start = self.body.arguments.len() as u32;
         self.body.arguments.extend_from_slice(arguments);
         self.add_call(target.call(start..self.body.arguments.len() as u32))
@@ -146,9 +146,9 @@ impl<'db> Checker<'db> {
                 },
             };
         }
-        let findings = self.body.findings.0.len();
+        let findings = self.findings.0.len();
         if !self.modify(value, span) {
-            if let Some(finding) = self.body.findings.0.get_mut(findings) {
+            if let Some(finding) = self.findings.0.get_mut(findings) {
                 finding.related(
                     param_at(function, param),
                     "this is an `out` parameter, so the call changes its argument",

@@ -83,10 +83,10 @@ impl Checker<'_> {
     /// `Add` takes a number of elements, which those who know other languages do not expect.
     fn count(&mut self, node: Node, element: Type) -> ExprId {
         let value = self.expr(node, Expect::Nothing);
-        let (ty, findings) = (self.ty(value), self.body.findings.0.len());
+        let (ty, findings) = (self.ty(value), self.findings.0.len());
         let count = self.coerce(value, Type::INT, node.span, None);
         if conversions::implicit(self.db, ty, element).is_some()
-            && let Some(finding) = self.body.findings.0.get_mut(findings)
+            && let Some(finding) = self.findings.0.get_mut(findings)
         {
             finding.help("`Add` takes a number of new elements; to append a value, use `AddItem`");
         }

@@ -34,7 +34,7 @@ impl<'db> Checker<'db> {
                     (self.bound_function(call)?, delegate(self.db, signature)?);
                 let suits = same_signature(function, wanted)
                     && !function.is(Flags::LATENT | Flags::ITERATOR);
-                self.body.is_broken |= function.is_broken() || wanted.is_broken();
+                self.is_broken |= function.is_broken() || wanted.is_broken();
                 suits.then(|| self.add(ExprKind::Bind(call), to))
             }
             _ => Some(self.apply(conversions::implicit(self.db, *ty, to)?, value, to)),
@@ -62,7 +62,7 @@ impl<'db> Checker<'db> {
     }
 
     fn apply(&mut self, conversion: Conversion, value: ExprId, to: Type) -> ExprId {
-        self.body.is_broken |= to.is_error();
+        self.is_broken |= to.is_error();
         match (conversion.work, to.element) {
             (Work::Convert, _) => self.add(ExprKind::Convert(value), to),
             (Work::Cast, _) => self.add(ExprKind::Cast(value), to),

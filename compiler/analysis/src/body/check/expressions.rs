@@ -73,7 +73,7 @@ impl Checker<'_> {
     /// Checks expressions that have no use because of a mistake, for mistakes of their own.
     pub(super) fn discard<'a>(&mut self, nodes: impl Iterator<Item = Node<'a>>) {
         nodes.for_each(|node| _ = self.expr(node, Expect::Nothing));
-        self.body.is_broken = true;
+        self.is_broken = true;
     }
 
     fn token_literal(&mut self, node: Node) -> Option<ExprId> {
@@ -178,7 +178,7 @@ impl Checker<'_> {
     ) -> Option<Class> {
         let class = resolve_class(self.db, self.class, package, name.name);
         if class.is_none() {
-            unknown_class(self.db, self.class, package, name, span.into(), &mut self.body.findings);
+            unknown_class(self.db, self.class, package, name, span.into(), &mut self.findings);
         }
         class
     }

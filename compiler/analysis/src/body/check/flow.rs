@@ -12,10 +12,7 @@ impl Checker<'_> {
         }
         let message = format!("`{}` can end without returning a value", function.name.name);
         let help = format!("end it with a `return` of type `{}`", self.show(function.result));
-        self.body
-            .findings
-            .add(Code::MissingReturn, function.name.declaration(), message)
-            .help(help);
+        self.findings.add(Code::MissingReturn, function.name.declaration(), message).help(help);
     }
 
     fn reaches_end(&self, block: &[Statement]) -> bool {
@@ -52,7 +49,7 @@ impl Checker<'_> {
     pub(super) fn report_unknown_labels(&mut self) {
         for (label, span) in std::mem::take(&mut self.gotos) {
             if !self.labels.contains_key(&label.name) && !self.has_syntax_errors {
-                let text = self.body.text.as_str();
+                let text = self.text;
                 let near = self.labels.values().take(crate::limits::DIAGNOSTICS);
                 let labels = near.map(|span| quern_text::Ident::new(span.of(text))).collect();
                 self.report(

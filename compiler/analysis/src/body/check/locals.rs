@@ -21,7 +21,7 @@ pub(super) struct Uses {
 impl Checker<'_> {
     pub(super) fn add_local(&mut self, local: Variable, declared: Option<Span>) {
         self.locals.entry(local.name.name).or_insert(LocalId(self.body.locals.len() as u32));
-        self.body.is_broken |= local.ty.is_error();
+        self.is_broken |= local.ty.is_error();
         self.body.locals.push(local);
         self.uses.push(Uses { declared, ..Uses::default() });
     }
@@ -124,7 +124,7 @@ impl Checker<'_> {
             if let At::Mark(mark) = finding.at {
                 finding.at = lowering.span(mark).into();
             }
-            self.body.findings.0.push(finding);
+            self.findings.0.push(finding);
         }
     }
 
@@ -144,7 +144,7 @@ impl Checker<'_> {
                 }
                 _ => continue,
             };
-            self.body.findings.add(code, span, format!("the local `{name}` {problem}")).help(help);
+            self.findings.add(code, span, format!("the local `{name}` {problem}")).help(help);
         }
     }
 }

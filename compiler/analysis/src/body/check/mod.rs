@@ -37,7 +37,6 @@ use crate::literal::Literal;
 use crate::members::own_function;
 use crate::operators::{Operators, operators};
 use crate::signatures::Function;
-use crate::source::Excerpt;
 use crate::types::{Element, Member, Type};
 
 pub(super) fn form(key: BodyKey) -> BodyForm {
@@ -54,8 +53,14 @@ pub(super) fn parse(db: &dyn Db, class: Class, text: &str, form: BodyForm) -> Tr
     parser::parse_body(text, form, &|symbol, fixity| operators.get(symbol, fixity).is_some())
 }
 
-pub(super) fn check_body(db: &dyn Db, class: Class, key: BodyKey, text: &Excerpt) -> TypedBody {
-    let tree = parse(db, class, text.as_str(), form(key));
+/// A body that has a mistake, or uses something that has, gets no typed form.
+pub(super) fn check_body(
+    db: &dyn Db,
+    class: Class,
+    key: BodyKey,
+    text: &str,
+) -> (Option<TypedBody>, Findings) {
+    let tree = parse(db, class, text, form(key));
     let (state, function) = match key {
         BodyKey::Function { state, name } => {
             (state, own_function(db, class, Key::function(state, name.name)))
@@ -90,7 +95,10 @@ struct Checker<'db> {
     is_privileged: bool,
     has_syntax_errors: bool,
     operators: &'db Operators,
+    text: &'db str,
     body: TypedBody,
+    findings: Findings,
+    is_broken: bool,
     locals: FxHashMap<Name, LocalId>,
     uses: Vec<locals::Uses>,
     constants: FxHashMap<Name, ConstValue>,
@@ -108,20 +116,20 @@ impl<'db> Checker<'db> {
         class: Class,
         state: Option<Member>,
         role: Role,
-        text: &Excerpt,
+        text: &'db str,
         tree: &Tree,
     ) -> Self {
         db.context().activity.bodies_checked.add();
         let is_static =
             matches!(role, Role::Function { flags, .. } if flags.contains(Flags::STATIC));
         let this = if is_static { Element::Class(class) } else { Element::Object(class) };
-        let mut exprs = Vec::with_capacity(2 + text.as_str().len() / 12);
+        let mut exprs = Vec::with_capacity(2 + text.len() / 12);
         exprs.push(Expr { kind: ExprKind::This, ty: this.into() });
         exprs.push(Expr { kind: ExprKind::Error, ty: Type::ERROR });
         let mut findings = Findings::default();
         findings.add_syntax(&tree.errors);
         let (locals, calls, arguments, statements) = Default::default();
-        let text = text.clone();
+        let end = text.len().saturating_sub(1) as u32;
         Checker {
             db,
             class,
@@ -130,8 +138,9 @@ impl<'db> Checker<'db> {
             is_privileged: false,
             has_syntax_errors: !tree.errors.is_empty(),
             operators: operators(db, class),
+            text,
             body: TypedBody {
-                text,
+                end,
                 role,
                 locals,
                 param_count: 0,
@@ -139,9 +148,9 @@ impl<'db> Checker<'db> {
                 calls,
                 arguments,
                 statements,
-                findings,
-                is_broken: false,
             },
+            findings,
+            is_broken: false,
             locals: FxHashMap::default(),
             uses: Vec::new(),
             constants: FxHashMap::default(),
@@ -154,7 +163,7 @@ impl<'db> Checker<'db> {
     }
 
     fn function(&mut self, function: &Function, root: Node) -> Block {
-        self.body.is_broken |= function.is_broken();
+        self.is_broken |= function.is_broken();
         function.params.iter().for_each(|&param| self.add_local(param, None));
         self.body.param_count = function.params.len();
         let mut statements = Block::new();
@@ -170,7 +179,7 @@ impl<'db> Checker<'db> {
         }
         if let Some(block) = root.child(Kind::Block) {
             self.with_locals(block, &mut statements);
-            if !self.has_syntax_errors && !self.body.is_broken && !self.body.findings.has_errors() {
+            if !self.has_syntax_errors && !self.is_broken && !self.findings.has_errors() {
                 self.report_unused_locals();
                 self.report_missing_return(function, &statements);
             }
@@ -178,27 +187,25 @@ impl<'db> Checker<'db> {
         statements
     }
 
-    fn finish(mut self, statements: Block) -> TypedBody {
+    fn finish(mut self, statements: Block) -> (Option<TypedBody>, Findings) {
         self.report_unknown_labels();
-        let mut body = self.body;
-        body.is_broken |= body.findings.has_errors();
-        body.statements = statements;
-        body
+        let is_sound = !self.is_broken && !self.findings.has_errors();
+        (is_sound.then_some(TypedBody { statements, ..self.body }), self.findings)
     }
 
     fn report(&mut self, code: Code, span: Span, message: impl Into<String>) -> &mut Finding {
-        self.body.findings.add(code, span, message)
+        self.findings.add(code, span, message)
     }
 
     /// Stands for an expression whose mistake has been reported, here or at a declaration.
     fn error(&mut self) -> ExprId {
-        self.body.is_broken = true;
+        self.is_broken = true;
         ExprId::ERROR
     }
 
     #[inline]
     fn add(&mut self, kind: ExprKind, ty: Type) -> ExprId {
-        self.body.is_broken |= ty.is_error();
+        self.is_broken |= ty.is_error();
         self.body.exprs.push(Expr { kind, ty });
         ExprId(self.body.exprs.len() as u32 - 1)
     }

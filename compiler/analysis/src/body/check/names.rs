@@ -211,9 +211,9 @@ impl Checker<'_> {
 
     /// Whether a line that starts like a declaration of locals has this word.
     fn is_in_broken_declaration(&self, ident: Ident) -> bool {
-        let text = self.body.text.as_str();
+        let text = self.text;
         let errors =
-            self.body.findings.0.iter().take_while(|finding| finding.code == Code::Syntax).take(16);
+            self.findings.0.iter().take_while(|finding| finding.code == Code::Syntax).take(16);
         errors.into_iter().any(|finding| {
             let At::Span(span) = finding.at else { return false };
             let start = text[..span.start as usize].rfind('\n').map_or(0, |end| end + 1);

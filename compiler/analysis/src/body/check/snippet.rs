@@ -17,7 +17,8 @@ pub struct Snippet<'a> {
     pub text: &'a str,
 }
 
-pub fn check_snippet(db: &dyn Db, snippet: &Snippet) -> TypedBody {
+/// Also gives the text that offsets and spans count in.
+pub fn check_snippet(db: &dyn Db, snippet: &Snippet) -> (Option<TypedBody>, Findings, String) {
     let class = snippet.class;
     let expanded = crate::source::expand_text(db, class, snippet.text);
     let bare = expanded.trim_end();
@@ -45,7 +46,7 @@ pub fn check_snippet(db: &dyn Db, snippet: &Snippet) -> TypedBody {
         class,
         state,
         Role::Function { name, flags, result: Type::VOID },
-        &text.as_str().into(),
+        &text,
         &tree,
     );
     checker.is_privileged = true;
@@ -69,7 +70,8 @@ pub fn check_snippet(db: &dyn Db, snippet: &Snippet) -> TypedBody {
     }
     checker.body.locals.iter_mut().for_each(|local| local.flags = Flags::OUT);
     checker.body.param_count = checker.body.locals.len();
-    checker.finish(statements)
+    let (typed, findings) = checker.finish(statements);
+    (typed, findings, text)
 }
 
 impl Checker<'_> {

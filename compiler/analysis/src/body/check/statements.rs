@@ -59,7 +59,7 @@ impl Checker<'_> {
         };
         match kind {
             Some(kind) => block.push(Statement { offset: node.span.start, kind }),
-            None => self.body.is_broken = true,
+            None => self.is_broken = true,
         }
     }
 
@@ -85,11 +85,10 @@ impl Checker<'_> {
     }
 
     fn evaluation(&mut self, node: Node) -> Option<StatementKind> {
-        let (node, effects, findings) =
-            (node.parts().next()?, self.effects, self.body.findings.0.len());
+        let (node, effects, findings) = (node.parts().next()?, self.effects, self.findings.0.len());
         let expr = self.expr(node, Expect::Nothing);
         let ty = self.ty(expr);
-        if ty.is_error() || self.body.findings.0.len() > findings || self.has_syntax_errors {
+        if ty.is_error() || self.findings.0.len() > findings || self.has_syntax_errors {
             return Some(StatementKind::Evaluate(expr));
         }
         let is_comparison = node.kind == Kind::Chain

@@ -32,7 +32,7 @@ impl Checker<'_> {
                 _ => explain_missing_class(db, class, name, Among::Callables(class), finding),
             }
         }
-        self.body.is_broken = true;
+        self.is_broken = true;
     }
 
     pub(super) fn unknown_member(&mut self, base: Base, node: Node, is_called: bool) -> ExprId {
