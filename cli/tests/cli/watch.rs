@@ -207,3 +207,14 @@ fn a_run_is_restarted_even_if_it_never_ends() {
         .is_ok()
     {}
 }
+
+#[test]
+fn tests_run_again_when_an_ini_file_changes() {
+    let test = "class MillTest extends Object config(Mill); var config bool bTurns; function bool TestTurns() { return bTurns; }";
+    let sandbox =
+        Sandbox::new(&[("Demo/Classes/MillTest.uc", test), ("Config/DefaultMill.ini", "")]);
+    let watcher = Watcher::start(&sandbox, "test");
+    watcher.prints("0 passed, 1 failed");
+    sandbox.write("Config/DefaultMill.ini", "[Demo.MillTest]\nbTurns=true\n");
+    watcher.prints("1 passed, 0 failed");
+}
