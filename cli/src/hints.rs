@@ -137,15 +137,24 @@ fn is_superclass(message: &Message) -> bool {
     message.code == Code::UnknownClass && before.trim_end().to_lowercase().ends_with("extends")
 }
 
+/// The compiler's guess is one slip of the fingers away.
+fn is_misspelt(message: &Message) -> bool {
+    let guess = message
+        .help
+        .as_ref()
+        .and_then(|help| help.strip_prefix("did you mean `")?.split('`').next());
+    guess.is_some_and(|guess| {
+        strsim::damerau_levenshtein(&guess.to_lowercase(), &subject(message).to_lowercase()) <= 1
+    })
+}
+
 /// Without its SDK a mod has an error at almost every name, and only the cause is worth reading.
 fn missing_sdk(messages: &mut Vec<Message>) {
-    // Where the compiler has a better guess, the name is only misspelt.
-    let is_misspelt =
-        |message: &Message| message.help.as_ref().is_some_and(|help| help.contains("did you mean"));
     let errors = messages.iter().filter(|message| message.is_error).count();
     let is_cause = |message: &Message| {
         is_sdk_class(message)
-            && (errors > FEW_ERRORS || (is_superclass(message) && !is_misspelt(message)))
+            && !is_misspelt(message)
+            && (errors > FEW_ERRORS || is_superclass(message))
     };
     let parents: FxHashSet<_> =
         messages.iter().filter(|message| is_superclass(message)).map(subject).collect();
@@ -159,7 +168,7 @@ fn missing_sdk(messages: &mut Vec<Message>) {
             !is_misspelt(message) && (is_sdk_class(message) || is_superclass(message))
         };
         for message in messages.iter_mut().filter(unexplained) {
-            message.help = Some(format!("if it belongs to the game, {NAME_THE_SDK}"));
+            message.notes.push(format!("if it belongs to the game, {NAME_THE_SDK}"));
         }
         return;
     };

@@ -34,6 +34,8 @@ pub struct Found {
     pub contents: Vec<Contents>,
     /// The index of each package's root.
     owners: Vec<usize>,
+    /// The `.uci` files outside any package.
+    loose_includes: Vec<PathBuf>,
 }
 
 #[derive(Clone, Default)]
@@ -64,6 +66,22 @@ impl Root {
 }
 
 impl Found {
+    /// An include's path may start from the folder that holds the packages, so any package of that
+    /// folder can list a file that is in none.
+    fn adopt_includes(&mut self) {
+        for path in self.loose_includes.drain(..) {
+            let paths = self.packages.iter_mut().filter_map(|package| {
+                Some((path.strip_prefix(package.folder.parent()?).ok()?, package))
+            });
+            if let Some((inner, package)) =
+                paths.min_by_key(|(inner, _)| inner.components().count())
+            {
+                package.includes.push(package.folder.join("..").join(inner));
+                package.includes.sort_unstable_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
+            }
+        }
+    }
+
     /// Where the user named only built packages, the project's sources must not stand in for them.
     pub fn drop_needless(&mut self, roots: &[Root]) {
         if self.packages.iter().all(|package| package.is_dependency) {
@@ -85,6 +103,7 @@ pub fn search(roots: &[Root]) -> Outcome<Found> {
     for index in indices {
         search.root(index)?;
     }
+    search.found.adopt_includes();
     Ok(search.found)
 }
 
@@ -213,6 +232,8 @@ impl Search<'_> {
                 if !found.built.contains(&path) {
                     found.built.push(path);
                 }
+            } else if has_extension(&path, "uci") && !is_package {
+                found.loose_includes.push(path);
             } else if has_extension(&path, "uc") && !is_package {
                 found.contents[index].loose_class.get_or_insert(path);
             }

@@ -56,6 +56,17 @@ fn links_are_followed_once() {
 }
 
 #[test]
+fn an_include_may_lie_beside_the_packages() {
+    let text = "class Base extends Object;\n`include(Shared\\Legs.uci)\n`include(Ears.uci)\nvar int Parts[LEGS], More[EARS];";
+    let files = [
+        ("Src/Zoo/Classes/Base.uc", text),
+        ("Src/Shared/Legs.uci", "const LEGS = 4;"),
+        ("Src/Ears.uci", "const EARS = 2;"),
+    ];
+    Sandbox::new(&files).quern("check").exits(0);
+}
+
+#[test]
 fn order_is_inferred_from_superclasses_types_and_macros() {
     for (zoo, ark) in [
         (BASE, DERIVED.1),
