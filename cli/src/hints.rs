@@ -165,7 +165,9 @@ fn missing_sdk(messages: &mut Vec<Message>) {
         });
     let Some(mut cause) = cause.cloned() else {
         let unexplained = |message: &&mut Message| {
-            !is_misspelt(message) && (is_sdk_class(message) || is_superclass(message))
+            message.notes.is_empty()
+                && !is_misspelt(message)
+                && (is_sdk_class(message) || is_superclass(message))
         };
         for message in messages.iter_mut().filter(unexplained) {
             message.notes.push(format!("if it belongs to the game, {NAME_THE_SDK}"));

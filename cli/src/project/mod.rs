@@ -74,7 +74,7 @@ impl Project {
         data_files.sort();
         let data_files = data_files.into_iter().map(|(_, path)| path).collect();
         let config_folders = ini_order::add_neighbours(&roots, &mut found.ini_files);
-        let files_read = order::sort(&mut packages, &manifest, &found.ini_files, encoding)?;
+        let files_read = order::sort(&mut packages, &manifest, &roots, &found, encoding)?;
         let spec = ProjectSpec { packages, defines, encoding };
         Ok(Project { spec, roots, built, lints, manifest, config_folders, data_files, files_read })
     }

@@ -1,13 +1,12 @@
 //! The order of packages: what a list says, then the engine's usual order, then what the sources imply.
 
-use std::path::PathBuf;
-
 use encoding_rs::Encoding;
 use quern_driver::PackageSpec;
 use quern_text::Name;
 
 use super::manifest::{self, Manifest};
-use super::{inference, ini_order};
+use super::walk::Found;
+use super::{Root, inference, ini_order};
 use crate::status::{Failure, Outcome};
 
 /// The packages that come with the UDK and with Unreal Tournament 3.
@@ -54,7 +53,8 @@ pub fn stock_rank(name: &str) -> Option<usize> {
 pub fn sort(
     packages: &mut Vec<PackageSpec>,
     manifest: &Manifest,
-    ini_files: &[(usize, PathBuf)],
+    roots: &[Root],
+    found: &Found,
     encoding: &'static Encoding,
 ) -> Outcome<usize> {
     let mut rest = std::mem::take(packages);
@@ -67,7 +67,7 @@ pub fn sort(
     let mut names = match rest.iter().filter(|package| !is_settled(package)).count() {
         0 => Vec::new(),
         1 if manifest.order.is_empty() => Vec::new(),
-        _ => ini_order::listed(ini_files, encoding),
+        _ => ini_order::listed(&found.ini_files, encoding),
     };
     merge(&mut names, manifest.order.iter().map(|name| Name::new(name)));
     // No list can put a package before these two.
@@ -83,11 +83,15 @@ pub fn sort(
         packages.insert(after_last(packages, before), package);
     }
 
-    let (mut dependencies, mut own): (Vec<_>, Vec<_>) =
-        rest.into_iter().partition(|package| package.is_dependency);
+    // Where the sources imply nothing, the order of the paths holds.
+    let root = |package: &PackageSpec| found.owners[&package.folder];
+    rest.sort_by_key(root);
+    let is_outside =
+        |package: &PackageSpec| package.is_dependency && !roots[root(package)].is_optional;
+    let (mut dependencies, mut own): (Vec<_>, Vec<_>) = rest.into_iter().partition(is_outside);
     let files_read =
         inference::sort(&mut dependencies, encoding) + inference::sort(&mut own, encoding);
-    let place = after_last(packages, |package| package.is_dependency || rank(package).is_some());
+    let place = after_last(packages, |package| rank(package).is_some() || is_outside(package));
     packages.splice(place..place, dependencies);
     packages.extend(own);
     Ok(files_read)

@@ -32,8 +32,8 @@ pub struct Found {
     pub int_files: Vec<(usize, PathBuf)>,
     /// For each root.
     pub contents: Vec<Contents>,
-    /// The index of each package's root.
-    owners: Vec<usize>,
+    /// The index of the root that each package's folder is in.
+    pub owners: FxHashMap<PathBuf, usize>,
     /// The `.uci` files outside any package.
     loose_includes: Vec<PathBuf>,
 }
@@ -85,8 +85,7 @@ impl Found {
     /// Where the user named only built packages, the project's sources must not stand in for them.
     pub fn drop_needless(&mut self, roots: &[Root]) {
         if self.packages.iter().all(|package| package.is_dependency) {
-            let mut owners = self.owners.iter();
-            self.packages.retain(|_| owners.next().is_some_and(|&root| !roots[root].is_optional));
+            self.packages.retain(|package| !roots[self.owners[&package.folder]].is_optional);
         }
     }
 }
@@ -215,8 +214,8 @@ impl Search<'_> {
         let is_package = package.is_some();
         if let Some(package) = package {
             found.contents[index].has_sources = true;
+            found.owners.insert(package.folder.clone(), index);
             found.packages.push(package);
-            found.owners.push(index);
             listing.folders.retain(|name| {
                 ["Config", "Localization"].iter().any(|data| name.eq_ignore_ascii_case(data))
             });
