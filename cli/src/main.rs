@@ -3,6 +3,7 @@
 mod args;
 mod build;
 mod commands;
+mod debugger;
 mod files;
 mod hints;
 mod program;

@@ -42,8 +42,12 @@ impl Program {
         }))
     }
 
+    pub fn is_built(&self, package: Name) -> bool {
+        self.built_names.contains(&package)
+    }
+
     fn holder(&self, package: Name) -> &dyn CodeSource {
-        if self.built_names.contains(&package) { &self.built } else { &*self.source }
+        if self.is_built(package) { &self.built } else { &*self.source }
     }
 }
 

@@ -61,10 +61,16 @@ impl Failure {
         otherwise: &str,
     ) -> Failure {
         let given = given.to_lowercase();
-        let scored = known.into_iter().map(|word| {
-            (strsim::normalized_damerau_levenshtein(&given, &word.to_lowercase()), word)
-        });
-        match scored.filter(|&(score, _)| score >= 0.6).max_by(|a, b| a.0.total_cmp(&b.0)) {
+        let score = |word: &str| {
+            let word = word.to_lowercase();
+            (
+                strsim::normalized_damerau_levenshtein(&given, &word),
+                strsim::jaro_winkler(&given, &word),
+            )
+        };
+        let near =
+            known.into_iter().map(|word| (score(word), word)).filter(|(score, _)| score.0 >= 0.6);
+        match near.max_by(|(a, _), (b, _)| a.0.total_cmp(&b.0).then(a.1.total_cmp(&b.1))) {
             Some((_, word)) => self.help(format!("did you mean `{word}`?")),
             None => self.help(otherwise),
         }

@@ -3,6 +3,8 @@
 pub mod build;
 pub mod check;
 mod completions;
+mod dap;
+mod debug;
 mod dump;
 pub mod eval;
 mod explain;
@@ -21,13 +23,17 @@ pub enum Command {
     /// Check, and write a .qpk file for each package
     Build(build::Args),
     /// Run a commandlet, an actor in a headless world, or one function
-    Run(run::Args),
+    Run(run::Command),
     /// Run script tests
     Test(test::Args),
     /// Repeat a command after each change
     Watch(watch::Args),
     /// Run, and show what each function and line costs
     Profile(profile::Args),
+    /// Run under a debugger that reads commands
+    Debug(debug::Args),
+    /// Be an editor's debugger, through the Debug Adapter Protocol on stdio
+    Dap(dap::Args),
     /// Run an expression or statements, and print the value
     Eval(eval::Args),
     /// Try code line by line
@@ -50,6 +56,8 @@ impl Command {
             Command::Run(args) => run::run(&args),
             Command::Test(args) => test::run(&args),
             Command::Profile(args) => profile::run(&args),
+            Command::Debug(args) => debug::run(&args),
+            Command::Dap(args) => dap::run(&args),
             Command::Eval(args) => eval::run(&args),
             Command::Repl(args) => eval::repl::run(&args),
             Command::Watch(args) => watch::run(args),

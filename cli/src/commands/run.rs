@@ -3,10 +3,12 @@
 use quern_driver::Options;
 
 use crate::args::ProjectArgs;
+use crate::debugger::history::Recorder;
 use crate::project::Needs;
 use crate::runner::{Console, Launch, LaunchArgs};
 use crate::session::Session;
 use crate::status::{Outcome, Status};
+use crate::terminal;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -14,6 +16,17 @@ Examples:
   quern run --entry Hello.Main -- world            a commandlet, with arguments
   quern run MyMod -s C:/UDK --entry MyMod.Fog      an actor or mutator, in a headless world
   quern run build --call MyMod.Tables.Checksum     one function, from built packages")]
+pub struct Command {
+    #[command(flatten)]
+    pub args: Args,
+
+    /// Afterwards, show where the objects of a class were created, and each write to them; repeatable
+    #[arg(long, value_name = "Class[.Var]", display_order = 1)]
+    history: Vec<String>,
+}
+
+// What the commands that run a program in other ways take too.
+#[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
     pub project: ProjectArgs,
@@ -22,13 +35,18 @@ pub struct Args {
     pub launch: LaunchArgs,
 }
 
-pub fn run(args: &Args) -> Outcome {
+pub fn run(Command { args, history }: &Command) -> Outcome {
     Session::open(&args.project, Needs::Program, Options::default())?.run(|session| {
         let Some(launch) = Launch::prepare(session, &args.launch)? else {
             return Ok(Status::ERRORS);
         };
         let mut vm = launch.start(Box::new(Console));
+        let recorder =
+            (!history.is_empty()).then(|| Recorder::attach(&mut vm, history)).transpose()?;
         let status = launch.run(&mut vm);
+        if let Some(recorder) = recorder {
+            terminal::err(&terminal::plain(&recorder.report(&vm)));
+        }
         // The process is about to end, which frees the heap faster.
         std::mem::forget(vm);
         status

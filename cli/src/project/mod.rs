@@ -198,7 +198,7 @@ fn built_packages(
     // Beside sources, the built Core and Engine are copies of the embedded ones at best.
     let has_sources = |path: &Path| {
         let is_named = |name: &str| name.eq_ignore_ascii_case(&stem(path));
-        sources.iter().any(|package| is_named(package.name.as_str()))
+        sources.iter().any(|package| is_named(package.name.as_str()) && !package.classes.is_empty())
             || (!sources.is_empty() && (is_named("Core") || is_named("Engine")))
     };
     paths.retain(|path| needs != Needs::Sources && !has_sources(path));

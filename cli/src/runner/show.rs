@@ -17,6 +17,11 @@ pub fn literal(vm: &mut Vm, value: &Value, ty: Type) -> String {
     spell(vm, value, Some(ty.element))
 }
 
+/// At most so many characters, and dots for the rest.
+pub fn shortened(text: String, length: usize) -> String {
+    text.char_indices().nth(length).map_or(text.clone(), |(end, _)| format!("{}...", &text[..end]))
+}
+
 fn spell(vm: &mut Vm, value: &Value, element: Option<Element>) -> String {
     let list = |items: Vec<String>| format!("({})", items.join(","));
     match value {
@@ -38,8 +43,8 @@ fn spell(vm: &mut Vm, value: &Value, element: Option<Element>) -> String {
         Value::Array(items) => list(items.iter().map(|item| spell(vm, item, element)).collect()),
         Value::Struct(members) => {
             let member = |(name, value): &(quern_text::Ident, Value)| {
-                let element = member_element(vm, element, name.name);
-                format!("{name}={}", spell(vm, value, element))
+                let ty = element.and_then(|element| member_type(vm, element, name.name));
+                format!("{name}={}", spell(vm, value, ty.map(|ty| ty.element)))
             };
             list(members.iter().map(member).collect())
         }
@@ -54,12 +59,12 @@ fn enum_value(vm: &Vm, element: Option<Element>, number: u8) -> Option<String> {
 }
 
 /// The VM has laid the struct out, so its ancestors end.
-fn member_element(vm: &Vm, element: Option<Element>, member: quern_text::Name) -> Option<Element> {
-    let Element::Struct(name) = element? else { return None };
+pub fn member_type(vm: &Vm, element: Element, member: quern_text::Name) -> Option<Type> {
+    let Element::Struct(name) = element else { return None };
     let class = vm.source().class(name.class).ok()?;
     let structure = class.structure(name.name.name)?;
     match structure.fields.iter().find(|field| field.name.name == member) {
-        Some(field) => Some(field.ty.element),
-        None => member_element(vm, structure.parent.map(Element::Struct), member),
+        Some(field) => Some(field.ty),
+        None => member_type(vm, Element::Struct(structure.parent?), member),
     }
 }

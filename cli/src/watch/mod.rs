@@ -43,7 +43,7 @@ enum Task {
     /// Build after each change
     Build(commands::build::Args),
     /// Start the program afresh after each change
-    Run(commands::run::Args),
+    Run(commands::run::Command),
     /// Run the script tests after each change
     Test(commands::test::Args),
 }
@@ -53,7 +53,7 @@ impl Task {
         match self {
             Task::Check(args) => &args.project,
             Task::Build(args) => &args.project,
-            Task::Run(args) => &args.project,
+            Task::Run(command) => &command.args.project,
             Task::Test(args) => &args.project,
         }
     }

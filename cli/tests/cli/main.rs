@@ -2,6 +2,8 @@
 
 mod build;
 mod cases;
+mod dap;
+mod debug;
 mod diagnostics;
 mod dump;
 mod eval;

@@ -137,9 +137,10 @@ impl Vm {
         unsafe { Value::read(self, layout, bytes) }
     }
 
-    /// The name of a variable.
+    /// The name and type of a variable.
     #[doc(hidden)]
-    pub fn field_name(&self, field: crate::Field) -> Option<Ident> {
-        self.program.fields.get(field.0 as usize).map(|&(class, index)| class.fields[index].name)
+    pub fn field_info(&self, field: crate::Field) -> Option<(Ident, Type)> {
+        let &(class, index) = self.program.fields.get(field.0 as usize)?;
+        Some((class.fields[index].name, class.fields[index].layout.ty))
     }
 }

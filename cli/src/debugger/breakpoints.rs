@@ -1,0 +1,171 @@
+//! Where to stop, and how a line that a user names becomes one that has code.
+
+use quern_bytecode::{ClassRef, CodeSource, FunctionRef, LineTable};
+use quern_text::{Ident, Name};
+use quern_vm::{FunctionId, Vm};
+use rustc_hash::FxHashMap;
+
+use crate::debugger::Debuggee;
+use crate::runner::functions::{bodies, is_named};
+use crate::runner::lineage;
+
+#[derive(Clone, PartialEq)]
+pub enum Site {
+    /// The file is as a line table names it.
+    Line { file: Ident, line: u32 },
+    /// The first statement of each function that this name fits.
+    Function(String),
+}
+
+pub struct Breakpoint {
+    pub id: usize,
+    pub site: Site,
+    pub condition: Option<String>,
+}
+
+#[derive(Default)]
+pub struct Breakpoints {
+    all: Vec<Breakpoint>,
+    last_id: usize,
+    /// For each function that has run, the indices of the breakpoints that may lie in it.
+    by_function: FxHashMap<FunctionId, Vec<usize>>,
+}
+
+impl Breakpoints {
+    /// Watches are numbered along with breakpoints.
+    pub fn next_id(&mut self) -> usize {
+        self.last_id += 1;
+        self.last_id
+    }
+
+    pub fn add(&mut self, breakpoint: Breakpoint) {
+        self.all.push(breakpoint);
+        self.forget_functions();
+    }
+
+    /// Returns whether there was any.
+    pub fn remove(&mut self, test: impl Fn(&Breakpoint) -> bool) -> bool {
+        self.forget_functions();
+        self.all.extract_if(.., |breakpoint| test(breakpoint)).count() > 0
+    }
+
+    pub fn all(&self) -> &[Breakpoint] {
+        &self.all
+    }
+
+    /// Each VM numbers its functions anew.
+    pub fn forget_functions(&mut self) {
+        self.by_function.clear();
+    }
+
+    /// The ids and conditions of those at a statement.
+    pub fn at(
+        &mut self,
+        vm: &Vm,
+        function: FunctionId,
+        line: u32,
+        is_first: bool,
+    ) -> Vec<(usize, Option<String>)> {
+        let near = self.by_function.entry(function).or_insert_with(|| {
+            let info = vm.function_info(function);
+            let is_near = |index: &usize| match &self.all[*index].site {
+                Site::Line { file, .. } => info.file == Some(*file),
+                Site::Function(name) => fits(info.name, name),
+            };
+            (0..self.all.len()).filter(is_near).collect()
+        });
+        let here =
+            near.iter().map(|&index| &self.all[index]).filter(|breakpoint| match breakpoint.site {
+                Site::Line { line: own, .. } => own == line,
+                Site::Function(_) => is_first,
+            });
+        here.map(|breakpoint| (breakpoint.id, breakpoint.condition.clone())).collect()
+    }
+}
+
+fn fits(function: FunctionRef, name: &str) -> bool {
+    is_named(function, name)
+        && name
+            .rsplit('.')
+            .next()
+            .is_some_and(|last| last.eq_ignore_ascii_case(function.name.as_str()))
+}
+
+impl Site {
+    /// The first line with a statement, at or after `line`. `path` may be just the file's name.
+    pub fn line(program: &Debuggee, path: &str, line: u32) -> Result<Site, String> {
+        let path = path.replace('\\', "/").to_lowercase();
+        let name = path.rsplit('/').next().unwrap_or_default();
+        let stem = Name::new(name.strip_suffix(".uc").unwrap_or(name));
+        let package = path.rsplit('/').nth(2).map(Name::new);
+        let class = program.find_class(package, stem).or_else(|| program.find_class(None, stem));
+        let classes = match class {
+            Some(class) => vec![class],
+            None if name.ends_with(".uci") => program.own_classes.clone(),
+            None => return Err(format!("no class has the file `{name}`")),
+        };
+        let is_in_file = |table: &LineTable| {
+            let own = table.file.as_str().rsplit('/').next().unwrap_or_default().to_lowercase();
+            own == name || own.strip_suffix(".uc") == Some(name)
+        };
+        let tables =
+            classes.into_iter().flat_map(|class| line_tables(program, class)).filter(is_in_file);
+        let next_in = |table: LineTable| {
+            let lines =
+                table.entries.iter().filter(|entry| entry.statement).map(|entry| entry.line);
+            Some((lines.filter(|&own| own >= line).min()?, table.file))
+        };
+        let found = tables.filter_map(next_in).min_by_key(|&(line, _)| line);
+        let (line, file) = found
+            .ok_or_else(|| format!("no statement that compiles is at or after line {line}"))?;
+        Ok(Site::Line { file, line })
+    }
+
+    /// `Function`, `Class.Function`, `Class.State.Function` or `Package.Class.Function`.
+    pub fn function(program: &Debuggee, name: &str) -> Result<Site, String> {
+        let parts: Vec<Name> = name.split('.').map(Name::new).collect();
+        let named =
+            parts[..parts.len() - 1].iter().filter_map(|&part| program.find_class(None, part));
+        let classes: Vec<_> = named.clone().chain(program.own_classes.iter().copied()).collect();
+        let functions = || {
+            classes
+                .iter()
+                .flat_map(|&class| lineage(&**program, class))
+                .flat_map(|class| bodies(&class))
+                .map(|(_, function)| function)
+        };
+        if functions().any(|function| fits(function, name)) {
+            return Ok(Site::Function(name.to_owned()));
+        }
+        // An inherited function is named after the class that declares it.
+        let mut inherited =
+            named.flat_map(|class| lineage(&**program, class)).flat_map(|class| bodies(&class));
+        match inherited.find(|(_, function)| {
+            function.state.is_none() && parts.last() == Some(&function.name.name)
+        }) {
+            Some((_, function)) => Ok(Site::Function(function.to_string())),
+            None => Err(format!("no function with code is named `{name}`")),
+        }
+    }
+}
+
+fn line_tables(program: &Debuggee, class: ClassRef) -> Vec<LineTable> {
+    let keys = program.class(class).map(|class| bodies(&class)).unwrap_or_default();
+    let tables = keys
+        .into_iter()
+        .filter_map(|(key, _)| program.body(class, key).ok())
+        .map(|body| body.lines)
+        .collect();
+    // A broken function that never runs is no error of the run.
+    program.source.take_diagnostics();
+    tables
+}
+
+impl std::fmt::Display for Site {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self {
+            Site::Line { file, line } => write!(f, "{file}:{line}"),
+            Site::Function(name) => f.write_str(name),
+        }
+    }
+}

@@ -1,0 +1,108 @@
+//! The Debug Adapter Protocol's messages on standard input and output.
+
+use std::io::{self, BufRead, Read};
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::mpsc::{self, Receiver};
+use std::thread;
+
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+use crate::debugger::INTERRUPT;
+use crate::status::Failure;
+use crate::terminal;
+
+const MAX_MESSAGE_BYTES: u64 = 16 << 20;
+const MAX_HEADER_BYTES: u64 = 1024;
+
+#[derive(Deserialize)]
+pub struct Request {
+    seq: u64,
+    pub command: String,
+    #[serde(default)]
+    arguments: Value,
+}
+
+/// The body of a response, or why there is none.
+pub type Reply = Result<Value, String>;
+
+/// A thread reads them, so that a running script can be interrupted. They end with the input, or
+/// with what is wrong with it.
+pub fn requests() -> Receiver<Result<Request, Failure>> {
+    let (sender, receiver) = mpsc::channel();
+    thread::spawn(move || {
+        while let Some(request) = read(&mut io::stdin().lock()).transpose() {
+            let is_broken = request.is_err();
+            let request = request.map_err(|error| {
+                Failure::new(format!("cannot read a request: {error}"))
+                    .help("`quern dap` is for an editor to start; in a terminal use `quern debug`")
+            });
+            if sender.send(request).is_err() || is_broken {
+                break;
+            }
+            INTERRUPT.store(true, Ordering::Release);
+        }
+        drop(sender);
+        INTERRUPT.store(true, Ordering::Release);
+    });
+    receiver
+}
+
+fn read(input: &mut impl BufRead) -> io::Result<Option<Request>> {
+    let mut length = None;
+    loop {
+        let mut line = String::new();
+        if input.take(MAX_HEADER_BYTES).read_line(&mut line)? == 0 {
+            return Ok(None);
+        }
+        match line.split_once(':') {
+            Some((name, value)) if name.eq_ignore_ascii_case("Content-Length") => {
+                length = value.trim().parse().ok()
+            }
+            Some(_) => {}
+            None => break,
+        }
+    }
+    let length = length.filter(|&length| length <= MAX_MESSAGE_BYTES);
+    let mut body = Vec::new();
+    input
+        .take(length.ok_or_else(|| io::Error::other("it has no Content-Length of at most 16 MB"))?)
+        .read_to_end(&mut body)?;
+    Ok(Some(serde_json::from_slice(&body)?))
+}
+
+impl Request {
+    pub fn arguments<T: DeserializeOwned>(&self) -> Result<T, String> {
+        let arguments = if self.arguments.is_null() { &json!({}) } else { &self.arguments };
+        T::deserialize(arguments)
+            .map_err(|error| format!("bad arguments of `{}`: {error}", self.command))
+    }
+
+    pub fn respond(&self, reply: Reply) {
+        let mut response = json!({ "type": "response", "request_seq": self.seq, "command": self.command, "success": reply.is_ok() });
+        match reply {
+            Ok(body) => response["body"] = body,
+            Err(message) => (response["message"], response["body"]) = (message.into(), json!({})),
+        }
+        send(response);
+    }
+}
+
+pub fn event(name: &str, body: Value) {
+    send(json!({ "type": "event", "event": name, "body": body }));
+}
+
+pub fn output(category: &str, text: &str) {
+    if !text.is_empty() {
+        event("output", json!({ "category": category, "output": terminal::plain(text) }));
+    }
+}
+
+fn send(mut message: Value) {
+    static SENT: AtomicU64 = AtomicU64::new(0);
+    message["seq"] = (SENT.fetch_add(1, Ordering::Relaxed) + 1).into();
+    let text = message.to_string();
+    // An editor that has gone closes the input too, which ends the run.
+    let _ = terminal::out(&format!("Content-Length: {}\r\n\r\n{text}", text.len()));
+}

@@ -1,0 +1,213 @@
+//! A stopped script: its frames and variables, and expressions evaluated among them.
+
+use std::rc::Rc;
+
+use quern_bytecode::{ClassRef, FunctionRef, Type};
+use quern_driver::Snippet;
+use quern_text::Ident;
+use quern_vm::{Fault, Frame, FunctionId, Object, Value, Variable, Vm};
+use rustc_hash::FxHashMap;
+
+use super::stepping::is_state_code;
+use super::{Run, Settings};
+use crate::debugger::Debuggee;
+use crate::report::Message;
+use crate::runner::show;
+
+/// Frames count from the innermost, which is 0.
+pub struct Paused<'a> {
+    pub vm: &'a mut Vm,
+    pub run: &'a mut Run,
+    pub settings: &'a mut Settings,
+    pub frames: Vec<Frame>,
+    /// The frames of the VM that have already returned, as far as the user is concerned.
+    hidden: usize,
+}
+
+/// A value with the type that tells how to show it.
+#[derive(Clone)]
+pub struct Typed {
+    pub value: Value,
+    pub ty: Type,
+}
+
+/// Where a frame is.
+pub struct Location {
+    pub function: FunctionRef,
+    pub file: Option<Ident>,
+    pub line: u32,
+}
+
+/// The object and function whose names an expression can use.
+#[derive(Clone, Copy)]
+pub struct Scope {
+    pub function: FunctionId,
+    pub this: Object,
+    /// The frame whose variables it can use too.
+    pub frame: Option<usize>,
+}
+
+#[derive(Clone)]
+struct Compiled {
+    function: FunctionId,
+    result: Option<Type>,
+    locals: Vec<Type>,
+}
+
+/// Conditions and watches run again and again, and are compiled once.
+pub struct Snippets {
+    pub program: Rc<Debuggee>,
+    compiled: FxHashMap<(FunctionId, Object, bool, String), Compiled>,
+}
+
+impl Snippets {
+    pub fn new(program: Rc<Debuggee>) -> Snippets {
+        Snippets { program, compiled: FxHashMap::default() }
+    }
+}
+
+impl<'a> Paused<'a> {
+    pub fn new(
+        vm: &'a mut Vm,
+        depth: usize,
+        run: &'a mut Run,
+        settings: &'a mut Settings,
+    ) -> Paused<'a> {
+        let mut frames = vm.frames();
+        let hidden = frames.drain(..frames.len().saturating_sub(depth)).count();
+        Paused { vm, run, settings, frames, hidden }
+    }
+
+    pub fn program(&self) -> Rc<Debuggee> {
+        self.run.snippets.program.clone()
+    }
+
+    pub fn location(&self, frame: usize) -> Location {
+        let info = self.vm.function_info(self.frames[frame].function);
+        Location { function: info.name, file: info.file, line: self.frames[frame].line }
+    }
+
+    pub fn this(&self, frame: usize) -> Typed {
+        Typed { value: Value::Object(self.frames[frame].this), ty: Type::OBJECT }
+    }
+
+    pub fn state(&self, frame: usize) -> Option<Ident> {
+        self.vm.state_name(self.frames[frame].this)
+    }
+
+    /// The parameters, then the locals.
+    pub fn variables(&mut self, frame: usize) -> Vec<(Ident, Typed)> {
+        let variables = self.vm.variables(frame + self.hidden).into_iter();
+        variables.map(|Variable { name, ty, value }| (name, Typed { value, ty })).collect()
+    }
+
+    pub fn returned(&self) -> Option<(Ident, Typed)> {
+        let (function, value) = self.run.returned.clone()?;
+        let declaration = self.vm.signature(function);
+        Some((declaration.name, Typed { value, ty: declaration.result? }))
+    }
+
+    pub fn show(&mut self, typed: &Typed) -> String {
+        show::literal(self.vm, &typed.value, typed.ty)
+    }
+
+    pub fn scope(&self, frame: usize) -> Scope {
+        Scope {
+            function: self.frames[frame].function,
+            this: self.frames[frame].this,
+            frame: Some(frame),
+        }
+    }
+
+    pub fn test(&mut self, condition: &str) -> Result<bool, String> {
+        match self.evaluate(self.scope(0), condition)? {
+            Some(Typed { value: Value::Bool(holds), .. }) => Ok(holds),
+            _ => Err(format!("`{condition}` is not a bool")),
+        }
+    }
+
+    pub fn value(&mut self, scope: Scope, expression: &str) -> Result<Typed, String> {
+        self.evaluate(scope, expression)?.ok_or_else(|| format!("`{expression}` has no value"))
+    }
+
+    /// Runs an expression or statements, which may change the frame's variables.
+    pub fn evaluate(&mut self, scope: Scope, text: &str) -> Result<Option<Typed>, String> {
+        let variables = scope.frame.map_or_else(Vec::new, |frame| self.variables(frame));
+        let key = (
+            scope.function,
+            self.vm.class_of(scope.this).map_err(explain)?,
+            scope.frame.is_some(),
+            text.to_owned(),
+        );
+        let compiled = match self.run.snippets.compiled.get(&key) {
+            Some(compiled) => compiled.clone(),
+            None => self.compile(scope, &variables, text)?,
+        };
+        self.run.snippets.compiled.insert(key, compiled.clone());
+        let mut values: Vec<Value> =
+            variables.iter().map(|(_, typed)| typed.value.clone()).collect();
+        for &ty in &compiled.locals {
+            values.push(self.vm.initial_value(ty).map_err(explain)?);
+        }
+        let value = self.vm.invoke(compiled.function, scope.this, &mut values).map_err(explain)?;
+        for ((name, old), new) in variables.into_iter().zip(values) {
+            if let Some(frame) = scope.frame.filter(|_| old.value != new) {
+                self.vm.set_variable(frame + self.hidden, name.name, new).map_err(explain)?;
+            }
+        }
+        Ok(compiled.result.map(|ty| Typed { value, ty }))
+    }
+
+    /// As the function itself would see the text; failing that, as the object's own class would.
+    fn compile(
+        &mut self,
+        scope: Scope,
+        variables: &[(Ident, Typed)],
+        text: &str,
+    ) -> Result<Compiled, String> {
+        let name = self.vm.function_info(scope.function).name;
+        let state =
+            name.state.or_else(|| is_state_code(self.vm, scope.function).then_some(name.name));
+        let is_static = self.vm.is_class(scope.this);
+        let own_class =
+            if is_static { scope.this } else { self.vm.class_of(scope.this).map_err(explain)? };
+        let own_class = self.vm.declaration(own_class).map_err(explain)?.name;
+        let variables: Vec<_> = variables.iter().map(|(name, typed)| (*name, typed.ty)).collect();
+        let program = self.program();
+        if program.is_built(name.class.package.name) {
+            return Err(format!(
+                "expressions need the sources of {}, and it runs from a .qpk file",
+                name.class.package
+            ));
+        }
+        let compile = |class: ClassRef, state| {
+            program
+                .source
+                .snippet(&Snippet { class, state, is_static, variables: &variables, text })
+                .map(|snippet| (class, snippet))
+        };
+        let compiled = compile(name.class, state)
+            .or_else(|errors| compile(own_class, None).map_err(|_| errors));
+        let (class, snippet) = compiled.map_err(|errors| {
+            let errors = errors.into_iter().filter(|error| error.is_error()).map(Message::new);
+            errors
+                .map(|error| {
+                    error.help.map_or(error.text.clone(), |help| format!("{}: {help}", error.text))
+                })
+                .collect::<Vec<_>>()
+                .join("\n")
+        })?;
+        let (result, locals) =
+            (snippet.function.result, snippet.locals.iter().map(|&(_, ty)| ty).collect());
+        let class = self.vm.class(&class.to_string()).map_err(explain)?;
+        Ok(Compiled {
+            function: self.vm.define(class, snippet.function, snippet.body).map_err(explain)?,
+            result,
+            locals,
+        })
+    }
+}
+
+fn explain(fault: Fault) -> String {
+    fault.message().to_owned()
+}
