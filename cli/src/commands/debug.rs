@@ -20,7 +20,7 @@ It reads commands from a terminal or a pipe; `help` lists them.
 Examples:
   quern debug --entry MyMod.Main
   printf 'break Main.uc:12\\nrun\\nlocals\\n' | quern debug --entry MyMod.Main")]
-#[group(id = "debug")]
+#[group(skip)]
 pub struct Args {
     #[command(flatten)]
     run: run::Args,
