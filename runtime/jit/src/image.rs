@@ -16,7 +16,11 @@ use crate::translate::Workspace;
 
 const MAGIC: &[u8; 4] = b"QNI\0";
 
-pub struct Image(BTreeMap<u128, Blob>);
+#[derive(Default, Serialize, Deserialize)]
+pub struct Image {
+    bridge: Vec<u8>,
+    blobs: BTreeMap<u128, Blob>,
+}
 
 /// What an image was made for.
 #[derive(PartialEq, Serialize, Deserialize)]
@@ -58,7 +62,7 @@ impl Image {
         build: &str,
         package: &[u8],
     ) -> Result<Vec<u8>, ImageError> {
-        let mut workspace = Workspace::new(host_isa().ok_or(ImageError::NoBackEnd)?);
+        let mut workspace = host_isa().and_then(Workspace::new).ok_or(ImageError::NoBackEnd)?;
         let mut blobs = BTreeMap::new();
         for &class in classes {
             for function in vm.functions_of(class).unwrap_or_default() {
@@ -74,7 +78,7 @@ impl Image {
                 }
             }
         }
-        let contents = (Fit::here(build, package)?, blobs);
+        let contents = (Fit::here(build, package)?, Image { bridge: workspace.bridge, blobs });
         let payload = postcard::to_stdvec(&contents).expect("a vector takes whatever is written");
         Ok([MAGIC, &xxh3_64(&payload).to_le_bytes()[..], &payload].concat())
     }
@@ -90,12 +94,12 @@ impl Image {
             here if here.build != fit.build => Err(ImageError::OtherBuild),
             here if here.processor != fit.processor => Err(ImageError::OtherProcessor),
             here if here.package != fit.package => Err(ImageError::OtherPackage),
-            _ => postcard::from_bytes(rest).map(Image).map_err(|_| ImageError::Damaged),
+            _ => postcard::from_bytes(rest).map_err(|_| ImageError::Damaged),
         }
     }
 
-    pub(crate) fn find(&self, fingerprint: u128) -> Option<&Blob> {
-        self.0.get(&fingerprint)
+    pub(crate) fn find(&self, fingerprint: u128) -> Option<(&Blob, &[u8])> {
+        Some((self.blobs.get(&fingerprint)?, &self.bridge))
     }
 }
 
@@ -108,7 +112,7 @@ mod tests {
         let read = |change: fn(&mut Fit)| {
             let mut fit = Fit::here("1", b"package").unwrap();
             change(&mut fit);
-            let payload = postcard::to_stdvec(&(fit, BTreeMap::<u128, Blob>::new())).unwrap();
+            let payload = postcard::to_stdvec(&(fit, Image::default())).unwrap();
             let bytes = [MAGIC, &xxh3_64(&payload).to_le_bytes()[..], &payload].concat();
             Image::from_bytes(&bytes, "1", b"package").err()
         };

@@ -59,7 +59,7 @@ struct Jit {
 #[expect(unsafe_code, reason = "the VM runs what this gives it")]
 unsafe impl Backend for Jit {
     fn compile(&mut self, vm: &mut Vm, code: Ref<Linked>, start: Target) -> Option<MachineCode> {
-        self.workspace.get_or_init(|| host_isa().map(Workspace::new));
+        self.workspace.get_or_init(|| host_isa().and_then(Workspace::new));
         let workspace = self.workspace.get_mut()?.as_mut()?;
         let callees = if self.eager { Callees::All } else { Callees::AlreadyCalled };
         let plan = Plan::new(vm, code, callees, Checks::of(vm));
@@ -67,7 +67,7 @@ unsafe impl Backend for Jit {
         let count = if start == 0 { &self.counts.compiled } else { &self.counts.loops_entered };
         count.fetch_add(1, Ordering::Relaxed);
         self.counts.bytes.fetch_add(blob.code.len() as u64, Ordering::Relaxed);
-        self.loader.load(&blob, &plan)
+        self.loader.load(&blob, &plan, &workspace.bridge)
     }
 
     fn stored(&mut self, vm: &mut Vm, code: Ref<Linked>) -> Option<MachineCode> {
@@ -76,9 +76,9 @@ unsafe impl Backend for Jit {
         }
         let plan = Plan::new(vm, code, Callees::All, Checks::of(vm));
         let fingerprint = plan.fingerprint();
-        let blob = self.images.iter().find_map(|image| image.find(fingerprint))?;
+        let (blob, bridge) = self.images.iter().find_map(|image| image.find(fingerprint))?;
         self.counts.from_images.fetch_add(1, Ordering::Relaxed);
-        self.loader.load(blob, &plan)
+        self.loader.load(blob, &plan, bridge)
     }
 }
 

@@ -17,42 +17,53 @@ pub struct Blob {
     pub symbols: Vec<Symbol>,
 }
 
-pub struct Loader(SystemMemoryProvider);
+pub struct Loader {
+    memory: SystemMemoryProvider,
+    bridge: Option<usize>,
+}
 
 impl Default for Loader {
     fn default() -> Loader {
-        Loader(SystemMemoryProvider::new())
+        Loader { memory: SystemMemoryProvider::new(), bridge: None }
     }
 }
 
 const CACHE_LINE: usize = 64;
 
 impl Loader {
-    /// `None` if the system gives no executable memory.
-    pub fn load(&mut self, blob: &Blob, plan: &Plan) -> Option<MachineCode> {
+    /// `bridge` is the code of [`Symbol::Bridge`]. `None` if the system gives no executable memory.
+    pub fn load(&mut self, blob: &Blob, plan: &Plan, bridge: &[u8]) -> Option<MachineCode> {
+        if self.bridge.is_none() {
+            self.bridge = Some(self.install(bridge.to_vec(), &[], 0)? as usize);
+        }
         let table = blob.code.len().next_multiple_of(CACHE_LINE);
         let mut bytes = blob.code.clone();
         bytes.resize(table, 0);
         for symbol in &blob.symbols {
-            bytes.extend(symbol.resolve(plan)?.to_le_bytes());
+            bytes.extend(symbol.resolve(plan, self.bridge?)?.to_le_bytes());
         }
+        let start = self.install(bytes, &blob.table_uses, table)?;
+        // SAFETY: every blob is a function of this signature.
+        Some(unsafe { std::mem::transmute::<*mut u8, MachineCode>(start) })
+    }
+
+    /// Writes at each of `uses` the address that the offset `table` gets.
+    fn install(&mut self, mut bytes: Vec<u8>, uses: &[u32], table: usize) -> Option<*mut u8> {
         let start =
-            self.0.allocate(bytes.len(), CACHE_LINE as u64, JITMemoryKind::Executable).ok()?;
-        for &offset in &blob.table_uses {
+            self.memory.allocate(bytes.len(), CACHE_LINE as u64, JITMemoryKind::Executable).ok()?;
+        for &offset in uses {
             *bytes.get_mut(offset as usize..)?.first_chunk_mut()? =
                 (start as usize + table).to_le_bytes();
         }
         // SAFETY: the allocation has this length, and is writable until it is finalized.
         unsafe { start.copy_from(bytes.as_ptr(), bytes.len()) };
-        self.0.finalize(BranchProtection::None).ok()?;
-        // SAFETY: every blob is a function of this signature.
-        Some(unsafe { std::mem::transmute::<*mut u8, MachineCode>(start) })
+        self.memory.finalize(BranchProtection::None).ok().map(|()| start)
     }
 }
 
 impl Drop for Loader {
     fn drop(&mut self) {
         // SAFETY: the VM drops its backend only when it is dropped itself, so no code is running.
-        unsafe { self.0.free_memory() }
+        unsafe { self.memory.free_memory() }
     }
 }

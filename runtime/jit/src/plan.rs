@@ -71,6 +71,7 @@ impl Plan {
                 let most = match callee == code {
                     true if level < MAX_SELF_INLINING => SMALL_RECURSIVE,
                     true => 0,
+                    false if calls_itself(&callee) => 0,
                     false if is_in_loop && !steps_in_loops(&callee).contains(&true) => {
                         SMALL_IN_LOOP
                     }
@@ -131,6 +132,12 @@ fn candidate(vm: &mut Vm, call: &Call, callees: Callees) -> Option<Ref<Linked>> 
         Callees::AlreadyCalled => function.linked.get(),
     };
     code.filter(|code| code.frame.extent <= SMALL_FRAME && !code.observed)
+}
+
+fn calls_itself(code: &Linked) -> bool {
+    code.steps
+        .iter()
+        .any(|step| matches!(&step.op, Op::Call(call) if call.function == code.function))
 }
 
 /// For each step, whether a backward jump spans it.

@@ -11,6 +11,8 @@ use crate::plan::Plan;
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Symbol {
     Helper(Helper),
+    /// The code that calls a helper and keeps every register.
+    Bridge,
     Step(usize, Target),
     /// What a frame that this step has called has as its caller.
     Caller(usize, Target),
@@ -39,6 +41,7 @@ macro_rules! helpers {
 
 helpers! {
     Perform machine::perform,
+    PerformNative machine::perform_native,
     Decline machine::decline,
     NextLot machine::next_lot,
     AssignText shortcuts::assign_text,
@@ -47,6 +50,7 @@ helpers! {
     Concat shortcuts::concat,
     Assign shortcuts::assign,
     Equal shortcuts::equal,
+    TextsEqual shortcuts::texts_equal,
     Release shortcuts::release,
     Create shortcuts::create,
     Cast shortcuts::cast,
@@ -58,11 +62,12 @@ helpers! {
 
 impl Symbol {
     /// `None` if the plan has no such thing.
-    pub fn resolve(self, plan: &Plan) -> Option<u64> {
+    pub fn resolve(self, plan: &Plan, bridge: usize) -> Option<u64> {
         let code = |unit: usize| Some(plan.units.get(unit)?.code.get());
         let step = |unit, index: Target| code(unit)?.steps.get(index as usize);
         let address = match self {
             Symbol::Helper(helper) => helper.address(),
+            Symbol::Bridge => bridge,
             Symbol::Step(unit, index) => Ptr::to(step(unit, index)?).0 as usize,
             Symbol::Caller(unit, index) => Ptr::to(step(unit, index)?).0 as usize + WAITING,
             Symbol::Operand(unit, index) => operand(&step(unit, index)?.op)?,

@@ -48,7 +48,9 @@ pub use world::TICKS_PER_SECOND;
 #[doc(hidden)]
 pub mod internal {
     pub mod frame {
-        pub use crate::execute::frame::{CALLER, DEPTH, SCALAR_RESULT, SELF, SMALL_FRAME, WAITING};
+        pub use crate::execute::frame::{
+            CALLER, DEPTH, SCALAR_RESULT, SELF, SMALL_FRAME, STATUS, WAITING,
+        };
     }
     pub mod machine {
         pub use crate::machine::*;

@@ -5,7 +5,7 @@ use std::mem::offset_of;
 use crate::execute::Flow;
 use crate::execute::frame::{Caller, DEPTH, Position, SMALL_FRAME};
 use crate::link::Function;
-use crate::lower::op::Target;
+use crate::lower::op::{Op, Target};
 use crate::lower::{Linked, Step};
 use crate::memory::{Ptr, Ref, deeper};
 use crate::{Outcome, Vm};
@@ -230,6 +230,21 @@ pub unsafe extern "C" fn perform(vm: &mut Vm, frame: Ptr, step: &'static Step) -
     vm.top = Position { step: Some(step), frame };
     let flow = vm.perform(step, frame);
     vm.status(flow.map(|flow| if flow == Flow::Next { Status::Done } else { Status::Jumped }))
+}
+
+/// Like [`perform`], with a short cut for the step that runs a native.
+///
+/// # Safety
+///
+/// As for [`perform`].
+pub unsafe extern "C" fn perform_native(vm: &mut Vm, frame: Ptr, step: &'static Step) -> Status {
+    let Op::Native { binding, result, defaulted } = &step.op else {
+        return perform(vm, frame, step);
+    };
+    vm.top = Position { step: Some(step), frame };
+    let omitted = Caller::of(frame).omitted() & !defaulted;
+    let outcome = vm.run_native(binding, step.code().function, frame, *result, omitted);
+    vm.status(outcome.map(|()| Status::Done))
 }
 
 /// Is called when a backward jump has made the count of rounds negative.

@@ -25,6 +25,12 @@ pub unsafe extern "C" fn take_text(to: Ptr, from: Ptr) {
     *to.edit() = std::mem::take(from.edit::<Text>());
 }
 
+#[inline(never)]
+pub unsafe extern "C" fn texts_equal(a: Ptr, b: Ptr) -> bool {
+    a.view::<Text>() == b.view::<Text>()
+}
+
+#[inline(never)]
 pub unsafe extern "C" fn int_to_text(to: Ptr, value: i32) {
     *to.edit() = Text::from_int(value);
 }

@@ -53,6 +53,8 @@ impl Translator<'_> {
         let receiver = self.object(call.receiver);
         let this = if call.to_class { self.class_object(receiver) } else { receiver };
         let table = match call.callee {
+            // An inlined one needs no function, and Cranelift keeps even a load that is not used.
+            Callee::Exact if self.at.callee.is_some() => return Some((this, this)),
             Callee::Exact | Callee::Delegate(_) => return Some((self.operand(), this)),
             Callee::Virtual | Callee::Interface => self.load(I64, this, field!(Header, table)),
             Callee::Static | Callee::Global => {

@@ -114,6 +114,15 @@ impl Translator<'_> {
         block
     }
 
+    /// A block that is cold if the present one is.
+    fn next_block(&mut self) -> Block {
+        if self.is_cold() { self.cold_block() } else { self.builder.create_block() }
+    }
+
+    pub fn is_cold(&self) -> bool {
+        self.builder.current_block().is_some_and(|block| self.builder.func.layout.is_cold(block))
+    }
+
     /// Goes on in a block to which all jumps have been made.
     pub fn enter_block(&mut self, block: Block) {
         self.builder.switch_to_block(block);
@@ -121,13 +130,13 @@ impl Translator<'_> {
     }
 
     pub fn leave_if(&mut self, condition: Value, target: Block) {
-        let next = self.builder.create_block();
+        let next = self.next_block();
         self.builder.ins().brif(condition, target, &[], next, &[]);
         self.enter_block(next);
     }
 
     pub fn leave_unless(&mut self, condition: Value, target: Block) {
-        let next = self.builder.create_block();
+        let next = self.next_block();
         self.builder.ins().brif(condition, next, &[], target, &[]);
         self.enter_block(next);
     }

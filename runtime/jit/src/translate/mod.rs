@@ -1,5 +1,6 @@
 //! Translates a plan into Cranelift's IR.
 
+mod bridge;
 mod calls;
 mod effects;
 mod emit;
@@ -35,14 +36,22 @@ const MAX_STEPS: usize = 20_000;
 
 /// Cranelift, and memory that one compilation leaves to the next.
 pub struct Workspace {
+    pub bridge: Vec<u8>,
+
     isa: OwnedTargetIsa,
     context: Context,
     builder: FunctionBuilderContext,
 }
 
 impl Workspace {
-    pub fn new(isa: OwnedTargetIsa) -> Workspace {
-        Workspace { isa, context: Context::new(), builder: FunctionBuilderContext::new() }
+    pub fn new(isa: OwnedTargetIsa) -> Option<Workspace> {
+        let bridge = bridge::compile(&*isa)?;
+        Some(Workspace {
+            bridge,
+            isa,
+            context: Context::new(),
+            builder: FunctionBuilderContext::new(),
+        })
     }
 
     /// Code that starts at a step of the plan's function: the first, or that of a running loop.
@@ -87,6 +96,7 @@ struct Translator<'a> {
     signatures: FxHashMap<(Vec<Type>, Option<Type>), SigRef>,
     /// For each unit.
     registers: Vec<Registers>,
+    bridge: SigRef,
     /// Returns with the fault that a callee has left.
     fault: Block,
     at: Cursor,
@@ -128,6 +138,7 @@ impl<'a> Translator<'a> {
                 .iter()
                 .map(|unit| Registers::new(&mut builder, &unit.code))
                 .collect(),
+            bridge: builder.import_signature(bridge::signature()),
             fault: builder.create_block(),
             builder,
             plan,

@@ -4,7 +4,7 @@ use cranelift_codegen::ir::condcodes::{CondCode, FloatCC, IntCC};
 use cranelift_codegen::ir::types::{F32, I8, I32, I64};
 use cranelift_codegen::ir::{InstBuilder, Value};
 use quern_vm::internal::op::{Compared, Numeric, Operator, Relation, Source, Test, Unary};
-use quern_vm::internal::{Scalar, TextBuffer};
+use quern_vm::internal::{Kind, Scalar, TextBuffer};
 
 use super::Translator;
 use super::emit::field;
@@ -151,9 +151,14 @@ impl Translator<'_> {
         let scalar = match test.compared {
             Compared::Scalar(scalar) => scalar,
             Compared::Value(_) if test.relation != Relation::Equal => return None,
-            Compared::Value(_) => {
-                let arguments = [self.operand(), self.address(&test.a), self.address(&test.b)];
-                let is_equal = self.call_helper(Helper::Equal, &arguments, I8);
+            Compared::Value(layout) => {
+                let (a, b) = (self.address(&test.a), self.address(&test.b));
+                let is_equal = if matches!(layout.kind, Kind::Text) {
+                    self.call_helper(Helper::TextsEqual, &[a, b], I8)
+                } else {
+                    let layout = self.operand();
+                    self.call_helper(Helper::Equal, &[layout, a, b], I8)
+                };
                 return Some(self.compare_to(IntCC::Equal, is_equal, (!test.negated).into()));
             }
         };

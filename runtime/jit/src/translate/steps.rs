@@ -63,7 +63,11 @@ impl Translator<'_> {
         if matches!(op, Op::Call(_)) {
             self.spill_arguments();
         }
-        let status = self.call_vm(Helper::Perform);
+        let status = self.call_vm(if matches!(op, Op::Native { .. }) {
+            Helper::PerformNative
+        } else {
+            Helper::Perform
+        });
         if let Some(target) = target {
             let has_jumped = self.compare_to(IntCC::Equal, status, Status::Jumped as i64);
             self.leave_if(has_jumped, target);
@@ -78,7 +82,13 @@ impl Translator<'_> {
         self.write_headers();
         let (frame, step) =
             (self.slot_address(0), self.symbol(Symbol::Step(self.at.unit, self.at.step)));
-        self.call_helper(helper, &[self.vm, frame, step], I32)
+        if !self.is_cold() {
+            return self.call_helper(helper, &[self.vm, frame, step], I32);
+        }
+        let (bridge, helper) = (self.symbol(Symbol::Bridge), self.symbol(Symbol::Helper(helper)));
+        let [vm, frame] = [self.vm, frame].map(|address| self.plus(address, super::bridge::BIAS));
+        self.builder.ins().call_indirect(self.bridge, bridge, &[vm, frame, step, helper]);
+        self.load(I32, self.frame, self.offset_of(quern_vm::internal::frame::STATUS))
     }
 
     /// `None`, with nothing emitted, if the step has no usual case.

@@ -17,6 +17,8 @@ use crate::threaded::Instr;
 pub const CALLER: Slot = 0;
 /// An `i32`: how many calls deeper it may go.
 pub const DEPTH: Slot = 8;
+/// Four bytes that machine code may use as it likes.
+pub const STATUS: Slot = 12;
 pub const SELF: Slot = 16;
 pub const SCALAR_RESULT: Slot = SELF;
 pub const ARGUMENTS: Slot = 24;

@@ -125,10 +125,13 @@ impl Vm {
     }
 
     /// The value that a variable of this layout starts with, unless that is zero.
+    #[inline]
     pub(crate) fn initial_bytes(&mut self, layout: Ref<Layout>) -> Outcome<Option<Ptr>> {
-        if let Some(&known) = layout.initial.get() {
-            return Ok(known);
-        }
+        layout.initial.get().copied().map_or_else(|| self.make_initial_bytes(layout), Ok)
+    }
+
+    #[cold]
+    fn make_initial_bytes(&mut self, layout: Ref<Layout>) -> Outcome<Option<Ptr>> {
         let mut contents = Vec::new();
         match &layout.kind {
             Kind::Fixed(element, length) if self.initial_bytes(*element)?.is_some() => {

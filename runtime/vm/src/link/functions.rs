@@ -230,6 +230,11 @@ impl Vm {
             parameters.push(Parameter { offset, layout, by_reference });
         }
         let result = match declaration.flags.contains(FunctionFlags::ITERATOR) {
+            true if declaration.result.is_some() => {
+                return Err(
+                    self.link_fault(format!("the iterator {} has a result", declaration.name))
+                );
+            }
             true => Some(Type { element: Type::OBJECT.element, shape: Shape::Dynamic }),
             false => declaration.result,
         };

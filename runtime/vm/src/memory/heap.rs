@@ -132,7 +132,14 @@ impl Heap {
         marker.finish();
         classes.iter().for_each(|class| class.spare.set(None));
         // Backwards, so that the dead are used again in the order of their addresses.
-        for entry in self.objects.iter_mut().rev() {
+        for index in (0..self.objects.len()).rev() {
+            self.objects
+                .get(index.wrapping_sub(16))
+                .copied()
+                .flatten()
+                .into_iter()
+                .for_each(prefetch);
+            let entry = &mut self.objects[index];
             let Some(object) = *entry else { continue };
             let class = object.class();
             if object.marked.replace(false) {
@@ -188,9 +195,7 @@ pub struct Marker {
 impl Marker {
     #[inline]
     pub fn object(&mut self, object: Option<Instance>) {
-        if let Some(object) = object.filter(|object| !object.marked.replace(true)) {
-            self.objects.push(object);
-        }
+        self.objects.extend(object);
     }
 
     pub(crate) unsafe fn array(&mut self, elements: Elements) {
@@ -212,15 +217,27 @@ impl Marker {
         }
     }
 
+    /// An object waits in a short queue while its memory is fetched. Marking was mostly such waits.
+    unsafe fn finish_objects(&mut self) {
+        let mut queue = [None; 16];
+        let (mut next, mut waiting) = (0, 0);
+        while waiting > 0 || !self.objects.is_empty() {
+            let added = self.objects.pop().inspect(|&object| prefetch(object));
+            let due = std::mem::replace(&mut queue[next % 16], added);
+            (next, waiting) =
+                (next + 1, waiting + usize::from(added.is_some()) - usize::from(due.is_some()));
+            let Some(object) = due.filter(|object| !object.marked.replace(true)) else { continue };
+            self.object(object.outer.get().filter(|outer| !outer.marked.get()));
+            self.value(&object.class().parts, object.start());
+            if let Some(activity) = object.activity() {
+                activity.trace(self);
+            }
+        }
+    }
+
     unsafe fn finish(mut self) {
         loop {
-            while let Some(object) = self.objects.pop() {
-                self.object(object.outer.get());
-                self.value(&object.class().parts, object.start());
-                if let Some(activity) = object.activity() {
-                    activity.trace(&mut self);
-                }
-            }
+            self.finish_objects();
             let Some(elements) = self.arrays.pop() else { return };
             let element = elements.buffer().element;
             for index in 0..elements.buffer().length {
@@ -228,4 +245,16 @@ impl Marker {
             }
         }
     }
+}
+
+#[inline(always)]
+fn prefetch(object: Instance) {
+    #[cfg(target_arch = "x86_64")]
+    for offset in [0, 64] {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        // SAFETY: it is only a hint, whatever the address.
+        unsafe { _mm_prefetch::<_MM_HINT_T0>(object.start().at(offset).0.cast()) };
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = object;
 }

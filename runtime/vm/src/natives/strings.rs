@@ -93,7 +93,8 @@ fn pieces<'a>(
 fn find(text: &[u16], wanted: &[u16], start: usize) -> Option<usize> {
     let Some(first) = wanted.first() else { return (start <= text.len()).then_some(start) };
     let mut windows = text.get(start..)?.windows(wanted.len());
-    windows.position(|window| window[0] == *first && window == wanted).map(|at| start + at)
+    // Most searches are for a few units, which a call to `memcmp` would only slow.
+    windows.position(|window| window[0] == *first && window.iter().eq(wanted)).map(|at| start + at)
 }
 
 fn folded(text: &[u16], ignore_case: bool) -> Cow<'_, [u16]> {

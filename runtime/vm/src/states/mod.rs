@@ -128,9 +128,16 @@ impl Vm {
     #[inline]
     fn find_state(&mut self, object: Instance, name: Name) -> Outcome<Option<Ref<Table>>> {
         let class = object.class();
-        if let found @ Some(_) = self.state_table(class, name) {
-            return Ok(found);
-        }
+        self.state_table(class, name)
+            .map_or_else(|| self.undeclared_state(class, name), |it| Ok(Some(it)))
+    }
+
+    #[cold]
+    fn undeclared_state(
+        &mut self,
+        class: Ref<crate::link::Class>,
+        name: Name,
+    ) -> Outcome<Option<Ref<Table>>> {
         if name == known::AUTO {
             let mut states = class.lineage().flat_map(|class| &class.get().declaration.states);
             return Ok(states
@@ -146,9 +153,11 @@ impl Vm {
     /// `BeginState` and `EndState`, where they do anything.
     #[inline]
     fn transitions(&mut self, table: Ref<Table>) -> Outcome<[Option<Ref<Function>>; 2]> {
-        if let Some(&known) = table.details.transitions.get() {
-            return Ok(known);
-        }
+        table.details.transitions.get().copied().map_or_else(|| self.find_transitions(table), Ok)
+    }
+
+    #[cold]
+    fn find_transitions(&mut self, table: Ref<Table>) -> Outcome<[Option<Ref<Function>>; 2]> {
         let mut found = [None; 2];
         for (found, name) in found.iter_mut().zip(["BeginState", "EndState"]) {
             let function = self.named_function(table, Name::new(name))?;
@@ -221,7 +230,7 @@ impl Vm {
 }
 
 impl Activity {
-    #[inline]
+    #[inline(always)]
     fn enter(&self, object: Instance, table: Ref<Table>, progress: Progress, sleep: Option<f32>) {
         if object.table.replace(table) != table {
             self.disabled.borrow_mut().clear();

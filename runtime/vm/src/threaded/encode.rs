@@ -97,7 +97,11 @@ impl Encoder {
     fn fall_back(&mut self) {
         let op = &self.step.op;
         let leaves = op.target().is_some() || matches!(op, Op::Call(_) | Op::Suspend(_));
-        let handler = if leaves { handler!(give_up) } else { handler!(perform) };
+        let handler = if leaves {
+            handler!(give_up)
+        } else {
+            handler!(perform, matches!(op, Op::Native { .. }) => [false, true])
+        };
         self.result = None;
         self.push(Instr { handler, ..self.blank() });
     }
@@ -212,12 +216,20 @@ impl Encoder {
                 handler: handler!(jump, target <= self.step.index => [false, true]),
                 ..blank
             },
-            Op::Branch { test, target } => self.branch(test, target <= self.step.index)?,
+            Op::Branch { ref test, target } => self.branch(test, target <= self.step.index)?,
             Op::JumpIfGiven { parameter, target } if target > self.step.index => {
                 Instr { handler: handler!(jump_if_given), b: parameter, ..blank }
             }
+            Op::Assert { condition: Source::Slot(b) } => {
+                Instr { handler: handler!(require, Byte => [Byte]), b, ..blank }
+            }
+            Op::Convert { to, from: Source::Slot(b), layouts: [from, result] }
+                if matches!((&from.kind, &result.kind), (Kind::Int, Kind::Text)) =>
+            {
+                Instr { handler: handler!(int_to_text), a: to, b, ..blank }
+            }
             Op::Guard { receiver: Source::Slot(b), .. } => {
-                Instr { handler: handler!(guard), b, ..blank }
+                Instr { handler: handler!(require, Word => [Word]), b, ..blank }
             }
             Op::Call(ref call) => self.call(call, (0, 0, 0))?,
             Op::Pure { code, to, result, ref arguments } => match arguments[..] {
@@ -314,9 +326,19 @@ impl Encoder {
         Some(Instr { handler, ..instr })
     }
 
-    fn branch(&mut self, test: Test, backward: bool) -> Option<Instr> {
+    fn branch(&mut self, test: &Test, backward: bool) -> Option<Instr> {
         use {Relation::*, Scalar::*};
-        let Compared::Scalar(scalar) = test.compared else { return None };
+        let scalar = match test.compared {
+            Compared::Scalar(scalar) => scalar,
+            Compared::Value(layout) if matches!(layout.kind, Kind::Text) && !backward => {
+                let (left, right, instr) =
+                    self.both(self.indirect(&test.a), self.indirect(&test.b))?;
+                let handler =
+                    handler!(branch_on_texts, left => [SLOT, CONSTANT], right => [SLOT, CONSTANT]);
+                return Some(Instr { handler, d: test.negated.into(), ..instr });
+            }
+            Compared::Value(_) => return None,
+        };
         let operands = (self.operand(test.a, scalar), self.operand(test.b, scalar));
         let (left, right, instr) = self.both(operands.0, operands.1)?;
         macro_rules! branch_on {

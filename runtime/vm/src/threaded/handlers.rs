@@ -22,8 +22,9 @@ pub(super) unsafe fn give_up(m: Machine) -> Stop {
 
 /// Any step that neither jumps nor calls a function. A fault is passed on by giving up.
 #[inline(always)]
-pub(super) unsafe fn perform(m: Machine) -> Stop {
-    match machine::perform(&mut *m.vm, m.frame, m.instr().step) {
+pub(super) unsafe fn perform<const NATIVE: u8>(m: Machine) -> Stop {
+    let perform = if NATIVE != 0 { machine::perform_native } else { machine::perform };
+    match perform(&mut *m.vm, m.frame, m.instr().step) {
         Status::Done => m.next_afresh(),
         _ => m.give_up(),
     }
@@ -203,9 +204,24 @@ pub(super) unsafe fn step_and_loop<
     }
 }
 
+/// A forward jump on whether two strings are equal. `d` is 1 to negate it.
 #[inline(always)]
-pub(super) unsafe fn guard(m: Machine) -> Stop {
-    if m.frame.at(m.instr().b).get::<Ptr>().is_null() { m.give_up() } else { m.next() }
+pub(super) unsafe fn branch_on_texts<const B: u8, const C: u8>(m: Machine) -> Stop {
+    let i = m.instr();
+    let is_taken = shortcuts::texts_equal(m.address(B, i.b), m.address(C, i.c)) != (i.d != 0);
+    if is_taken { Machine { word: 0, float: 0.0, ..m }.jump(false) } else { m.next_afresh() }
+}
+
+#[inline(always)]
+pub(super) unsafe fn int_to_text(m: Machine) -> Stop {
+    shortcuts::int_to_text(m.frame.at(m.instr().a), m.frame.at(m.instr().b).get());
+    m.next_afresh()
+}
+
+/// Gives up on `none` or `false`.
+#[inline(always)]
+pub(super) unsafe fn require<const S: u8>(m: Machine) -> Stop {
+    if m.fetch(scalar(S), SLOT, m.instr().b) == 0 { m.give_up() } else { m.next() }
 }
 
 /// `b` is the number of the parameter.

@@ -116,6 +116,17 @@ unsafe fn load_text<const BASE: u8, const INDEX: u8>(m: Machine) -> Stop {
 }
 
 #[inline(always)]
+unsafe fn store_text<const BASE: u8, const INDEX: u8, const TAKE: u8>(m: Machine) -> Stop {
+    let (to, from) = (place!(m, true), m.frame.at(m.instr().a));
+    if TAKE != 0 {
+        shortcuts::take_text(to, from)
+    } else {
+        shortcuts::assign_text(to, from)
+    }
+    m.next_afresh()
+}
+
+#[inline(always)]
 unsafe fn update<const BASE: u8, const INDEX: u8, const S: u8, const OP: u8, const A: u8>(
     m: Machine,
 ) -> Stop {
@@ -198,6 +209,14 @@ impl Encoder {
                 let link = self.path(place, std::mem::offset_of!(Array, length) as u32, false)?;
                 self.result = Some((to, Int));
                 Instr { handler: path_handler!(load, link, Int => [Int]), a: to, ..link.instr }
+            }
+            Op::Store { ref place, from, take } if matches!(place.layout.kind, Kind::Text) => {
+                let link = self.path(place, 0, true)?;
+                Instr {
+                    handler: path_handler!(store_text, link, take => [false, true]),
+                    a: slot_of(from)?,
+                    ..link.instr
+                }
             }
             Op::Store { ref place, from, .. } if !place.layout.parts.are_owned() => {
                 let (link, size) = (self.path(place, 0, true)?, place.layout.size);
