@@ -1,7 +1,7 @@
 //! Text to tokens. Trivia is not stored: it is whatever lies between two tokens.
 
 use logos::{Lexer, Logos};
-use quern_text::{Name, known};
+use quern_text::known;
 
 use crate::parser::is_function_specifier;
 use crate::{Kind, Span, scan};
@@ -180,7 +180,7 @@ fn starts_declaration(text: &str, mut at: usize) -> bool {
         let start = scan::blank_end(bytes, at);
         at = scan::word_end(bytes, start);
         let named = bytes.get(scan::blank_end(bytes, at)).is_some_and(u8::is_ascii_alphabetic);
-        match Name::new(&text[start..at]) {
+        match known::find(&text[start..at]).unwrap_or(known::NONE) {
             known::DEFAULTPROPERTIES => return true,
             known::FUNCTION | known::EVENT | known::DELEGATE | known::STATE => return named,
             word if named && (word == known::AUTO || is_function_specifier(word)) => {}

@@ -166,18 +166,21 @@ impl<'a> Iterator for Children<'a> {
     }
 }
 
-const CACHE_SLOTS: usize = 4096;
-const LONGEST_CACHED: usize = 32;
+const CACHE_BITS: u32 = 9;
+
+/// A token with its text, length and kind packed into a key.
+type Cached = Option<(u64, GreenToken)>;
 
 thread_local! {
-    static SPARE_CACHE: RefCell<Vec<Option<GreenToken>>> = const { RefCell::new(Vec::new()) };
+    static SPARE_CACHE: RefCell<Vec<Cached>> = const { RefCell::new(Vec::new()) };
 }
 
 /// Builds bottom-up. rowan's own builder also shares nodes, which doubles the time.
 pub(crate) struct Builder {
     pending: Vec<NodeOrToken<GreenNode, GreenToken>>,
-    /// Short tokens by hash. The newest wins a slot.
-    cache: Vec<Option<GreenToken>>,
+    /// Tokens of up to six bytes: punctuation, indentation and keywords. A longer one is cheaper to
+    /// allocate than to find, as a tree is dropped soon after it is built.
+    cache: Vec<Cached>,
 }
 
 /// Where a node will start.
@@ -187,7 +190,7 @@ pub(crate) struct Mark(usize);
 impl Builder {
     pub(crate) fn new() -> Builder {
         let mut cache = SPARE_CACHE.take();
-        cache.resize(CACHE_SLOTS, None);
+        cache.resize(1 << CACHE_BITS, None);
         Builder { pending: Vec::with_capacity(64), cache }
     }
 
@@ -196,15 +199,20 @@ impl Builder {
     }
 
     pub(crate) fn token(&mut self, kind: Kind, text: &str) {
-        let kind = SyntaxKind(kind as u16);
-        let token = if text.len() > LONGEST_CACHED {
-            GreenToken::new(kind, text)
+        let new = || GreenToken::new(SyntaxKind(kind as u16), text);
+        let token = if text.len() > 6 {
+            new()
         } else {
-            let hash =
-                std::hash::BuildHasher::hash_one(&rustc_hash::FxBuildHasher, text.as_bytes());
-            match &mut self.cache[hash as usize % CACHE_SLOTS] {
-                Some(token) if token.kind() == kind && token.text() == text => token.clone(),
-                slot => slot.insert(GreenToken::new(kind, text)).clone(),
+            let start = (text.len() as u64) << 8 | kind as u64;
+            let key = text
+                .bytes()
+                .zip(2..)
+                .fold(start, |key, (byte, at)| key | u64::from(byte) << (8 * at));
+            match &mut self.cache
+                [(key.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (64 - CACHE_BITS)) as usize]
+            {
+                Some((known, token)) if *known == key => token.clone(),
+                slot => slot.insert((key, new())).1.clone(),
             }
         };
         self.pending.push(token.into());

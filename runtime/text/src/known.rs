@@ -75,3 +75,38 @@ known! {
     DEBUG "debug" FINAL_RELEASE "FINAL_RELEASE"
     FINAL_RELEASE_DEBUGCONSOLE "FINAL_RELEASE_DEBUGCONSOLE"
 }
+
+/// The constant that `word` spells, whatever its letter case. It interns nothing, and its table
+/// stays in the processor's nearest cache, which suits a parser that tries every word as a keyword.
+pub fn find(word: &str) -> Option<Name> {
+    let mut slot = first_slot(word.as_bytes());
+    loop {
+        let id = usize::from(TABLE[slot]).checked_sub(1)?;
+        if SPELLINGS[id].eq_ignore_ascii_case(word) {
+            return Some(Name(id as u32));
+        }
+        slot = (slot + 1) % SLOTS;
+    }
+}
+
+const SLOTS: usize = 2048;
+
+/// Open addressing, with one more than the id in each slot that is taken.
+static TABLE: [u16; SLOTS] = {
+    let (mut table, mut id) = ([0; SLOTS], 0);
+    while id < SPELLINGS.len() {
+        let mut slot = first_slot(SPELLINGS[id].as_bytes());
+        while table[slot] != 0 {
+            slot = (slot + 1) % SLOTS;
+        }
+        id += 1;
+        table[slot] = id as u16;
+    }
+    table
+};
+
+const fn first_slot(word: &[u8]) -> usize {
+    let (Some(first), Some(last)) = (word.first(), word.last()) else { return 0 };
+    let ends = (*first | 0x20) as usize * 389 + (*last | 0x20) as usize * 47;
+    (ends + (word[word.len() / 2] | 0x20) as usize * 11 + word.len() * 131) % SLOTS
+}

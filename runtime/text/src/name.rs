@@ -4,10 +4,11 @@
 
 use std::cell::RefCell;
 use std::fmt;
+use std::hash::BuildHasher;
 use std::sync::LazyLock;
 
 use dashmap::DashMap;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxBuildHasher;
 
 use crate::known;
 
@@ -37,14 +38,19 @@ impl Name {
 
 impl Ident {
     pub fn new(text: &str) -> Ident {
-        // Most identifiers repeat, and a table for each thread spares them the shared map's lock.
-        SEEN.with_borrow_mut(|seen| {
-            if let Some(&ident) = seen.get(text) {
-                return ident;
+        if text.len() > Recent::LONGEST {
+            return INTERNER.intern(text);
+        }
+        let mut padded = [0; Recent::LONGEST + 1];
+        padded[..text.len()].copy_from_slice(text.as_bytes());
+        padded[Recent::LONGEST] = text.len() as u8 + 1;
+        let slot = FxBuildHasher.hash_one(text.as_bytes()) as usize % Recent::SLOTS;
+        RECENT.with_borrow_mut(|recent| {
+            let recent = &mut recent[slot];
+            if recent.padded != padded {
+                *recent = Recent { padded, ident: INTERNER.intern(text) };
             }
-            let ident = INTERNER.intern(text);
-            seen.insert(ident.as_str(), ident);
-            ident
+            recent.ident
         })
     }
 
@@ -53,8 +59,23 @@ impl Ident {
     }
 }
 
+/// Most identifiers repeat within a file. A small table for each thread, with the text in its
+/// slots, spares them the shared map's lock and its cache misses.
+#[derive(Clone)]
+struct Recent {
+    /// The text, zeros, and one more than its length.
+    padded: [u8; Recent::LONGEST + 1],
+    ident: Ident,
+}
+
+impl Recent {
+    const LONGEST: usize = 23;
+    const SLOTS: usize = 4096;
+    const EMPTY: Recent = Recent { padded: [0; Recent::LONGEST + 1], ident: known::NONE.known() };
+}
+
 thread_local! {
-    static SEEN: RefCell<FxHashMap<&'static str, Ident>> = RefCell::default();
+    static RECENT: RefCell<Vec<Recent>> = RefCell::new(vec![Recent::EMPTY; Recent::SLOTS]);
 }
 
 static INTERNER: LazyLock<Interner> = LazyLock::new(|| {
@@ -68,31 +89,21 @@ static INTERNER: LazyLock<Interner> = LazyLock::new(|| {
 #[derive(Default)]
 struct Interner {
     spellings: boxcar::Vec<&'static str>,
-    /// Every spelling of a name, the first of which lends the name its id.
-    by_name: DashMap<CaseBlind<'static>, Spellings, FxBuildHasher>,
-}
-
-struct Spellings {
-    first: u32,
-    others: Vec<u32>,
+    idents: DashMap<&'static str, Ident, FxBuildHasher>,
+    /// The first spelling of a name lends it its id.
+    names: DashMap<CaseBlind<'static>, Name, FxBuildHasher>,
 }
 
 impl Interner {
     fn intern(&self, text: &str) -> Ident {
+        if let Some(ident) = self.idents.get(text) {
+            return *ident;
+        }
         let text: &'static str = Box::leak(text.into());
-        let store = || self.spellings.push(text) as u32;
-        let mut entry = self
-            .by_name
-            .entry(CaseBlind(text))
-            .or_insert_with(|| Spellings { first: store(), others: Vec::new() });
-        let name = Name(entry.first);
-        let mut all = std::iter::once(&entry.first).chain(&entry.others).copied();
-        let spelling = all.find(|&id| self.spellings[id as usize] == text).unwrap_or_else(|| {
-            let id = store();
-            entry.others.push(id);
-            id
-        });
-        Ident { spelling, name }
+        *self.idents.entry(text).or_insert_with(|| {
+            let spelling = self.spellings.push(text) as u32;
+            Ident { spelling, name: *self.names.entry(CaseBlind(text)).or_insert(Name(spelling)) }
+        })
     }
 }
 
@@ -152,6 +163,8 @@ mod tests {
     fn known_names_have_their_declared_ids() {
         for (id, text) in known::SPELLINGS.iter().enumerate() {
             assert_eq!(Name::new(&text.to_uppercase()), Name(id as u32), "{text} is listed twice");
+            assert_eq!(known::find(&text.to_uppercase()), Some(Name(id as u32)));
+            assert_eq!(known::find(&format!("{text}_")), None);
         }
     }
 }

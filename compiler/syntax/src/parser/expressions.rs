@@ -69,7 +69,7 @@ impl Parser<'_> {
     }
 
     fn at_word_operator(&self, fixity: Fixity) -> bool {
-        self.kind() == Kind::Ident && (self.is_operator)(self.word_at(0), fixity)
+        self.kind() == Kind::Ident && (self.is_operator)(Name::new(self.text_at(0)), fixity)
     }
 
     /// `-A++`

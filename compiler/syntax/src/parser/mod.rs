@@ -121,13 +121,10 @@ impl<'a> Parser<'a> {
         self.tokens.spans.get(self.at + ahead).map_or("", |span| span.of(self.text))
     }
 
-    /// The identifier `ahead` of here. Other tokens give a name that is no keyword.
+    /// The keyword `ahead` of here. Other tokens give a name that is none.
     fn word_at(&self, ahead: usize) -> Name {
-        if self.kind_at(ahead) == Kind::Ident {
-            Name::new(self.text_at(ahead))
-        } else {
-            known::NONE
-        }
+        let word = (self.kind_at(ahead) == Kind::Ident).then(|| known::find(self.text_at(ahead)));
+        word.flatten().unwrap_or(known::NONE)
     }
 
     fn at_word(&self, word: &str) -> bool {

@@ -1,0 +1,93 @@
+//! After any sequence of edits, a living compiler gives what a new one would.
+
+use crate::project::{GAME, Project, brief, build};
+
+/// Each is applied in whichever direction fits the file.
+const SWAPS: &[(&str, &str, &str)] = &[
+    ("Game/Classes/Tool.uc", "Uses * `STEP", "Uses - `STEP - 0.0"),
+    ("Game/Classes/Tool.uc", "\"tool\" @", "Missing @"),
+    ("Game/Classes/Tool.uc", "var int Uses;", "var float Uses;"),
+    ("Game/Classes/Tool.uc", "var Edge Blade;", "var private Edge BLADE;"),
+    ("Game/Classes/Tool.uc", "optional int By = 1", "float By, optional bool bFine"),
+    ("Game/Classes/Tool.uc", "WEAR_New, WEAR_Old", "WEAR_Old, WEAR_Used, WEAR_New"),
+    ("Game/Classes/Tool.uc", "var float Width;", "var name Width;"),
+    ("Game/Classes/Tool.uc", "Name=Handle", "Name=Grip"),
+    ("Game/Classes/Tool.uc", "Uses=3", "Uses=4"),
+    ("Game/Classes/Tool.uc", "extends Object;", "extends Saw;"),
+    ("Game/Classes/Tool.uc", "Blade.Keen += By;\n}", "Blade.Keen += By;\n/* } */"),
+    (
+        "Game/Classes/Tool.uc",
+        "delegate OnBreak",
+        "static final operator(16) int * (int A, int B) { return A; }\ndelegate OnSnap",
+    ),
+    ("Game/Classes/Saw.uc", "extends Tool;", "extends Actor;"),
+    ("Game/Classes/Saw.uc", "state Stuck", "auto state Jammed"),
+    ("Game/Classes/Saw.uc", "var EWear Wear;", "struct Edge { var bool Width; };\nvar byte Wear;"),
+    ("Game/Classes/Shared.uci", "SPARE = 4", "SPARE = 7"),
+    ("Game/Globals.uci", "STEP 2", "STEP \"two\""),
+    ("Game/Globals.uci", "(`x) * 2", "(`x) << 1"),
+    ("Mod/Classes/Shed.uc", "array<Tool>", "array<Saw>"),
+    ("Mod/Classes/Shed.uc", "Sum += T.Price();", "Sum += T.Price(;"),
+];
+
+/// Files that come and go, beside those of the game.
+const EXTRAS: &[(&str, &str)] = &[
+    ("Mod/Classes/Tool.uc", "class Tool extends Object;\nfunction int Price() { return 9; }"),
+    ("Mod/Classes/Bench.uc", "class Bench extends Saw;\nstruct Edge { var string Width; };"),
+    ("Mod/Globals.uci", "`define STEP 5"),
+    ("Sdk/Classes/Missing.uc", "class Missing extends Object;\nenum EGone { Missing };"),
+];
+
+#[test]
+fn edits_give_what_a_new_process_gives() {
+    let (mut clean_builds, mut broken_builds) = (0, 0);
+    for seed in 0..12 {
+        let (mut random, mut project) = (fastrand::Rng::with_seed(seed), Project::new(GAME));
+        for step in 0..25 {
+            for _ in 0..random.usize(1..=2) {
+                edit(&mut project, &mut random);
+            }
+            // A check alone leaves some code stale for a later build to find.
+            if random.bool() {
+                project.check();
+                continue;
+            }
+            let (living, fresh) = (build(&project.compiler), build(&project.fresh()));
+            assert_eq!(brief(&living.0), brief(&fresh.0), "seed {seed}, step {step}");
+            assert!(living == fresh, "seed {seed}, step {step}");
+            *(if fresh.1.is_empty() { &mut broken_builds } else { &mut clean_builds }) += 1;
+        }
+    }
+    assert!(
+        clean_builds > 15 && broken_builds > 15,
+        "{clean_builds} clean, {broken_builds} broken"
+    );
+}
+
+fn edit(project: &mut Project, random: &mut fastrand::Rng) {
+    let &(path, original) = random.choice(GAME).unwrap();
+    match random.u8(0..10) {
+        0..4 => {
+            let &(path, a, b) = random.choice(SWAPS).unwrap();
+            let Some(text) = project.text(path) else { return };
+            let swapped =
+                if text.contains(b) { text.replacen(b, a, 1) } else { text.replacen(a, b, 1) };
+            project.save(path, Some(&swapped));
+        }
+        4 | 5 => {
+            let Some(mut text) = project.text(path) else { return };
+            let Some((at, _)) = random.choice(text.match_indices([' ', '\n']).collect::<Vec<_>>())
+            else {
+                return;
+            };
+            text.insert_str(at, random.choice(["\n", " /* note */ ", "\n\n// note\n"]).unwrap());
+            project.save(path, Some(&text));
+        }
+        6 => {
+            let &(path, text) = random.choice(EXTRAS).unwrap();
+            project.save(path, project.text(path).is_none().then_some(text));
+        }
+        7 => project.save(path, project.text(path).is_none().then_some(original)),
+        _ => GAME.iter().for_each(|&(path, original)| project.save(path, Some(original))),
+    }
+}

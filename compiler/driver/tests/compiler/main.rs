@@ -1,0 +1,8 @@
+//! Tests of the compiler that need its queries, or more edits than processes could take. What a
+//! user sees is tested through the binary, in `cli`.
+
+mod edits;
+mod incremental;
+mod laziness;
+mod mutations;
+mod project;
