@@ -16,7 +16,7 @@ mod terminal;
 mod watch;
 
 use std::num::NonZeroUsize;
-use std::{panic, process, thread};
+use std::{panic, process};
 
 use clap::Parser;
 
@@ -28,35 +28,34 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// The stack of every thread that compiles or runs scripts. Only the pages that are used take memory.
 pub const STACK_BYTES: usize = 256 << 20;
+const MAX_THREADS: usize = 256;
 
 fn main() {
     let cli = Cli::parse();
     cli.color.install();
     panic::set_hook(Box::new(report_bug));
     watch::child::follow_parent();
-    let worker = thread::Builder::new().stack_size(STACK_BYTES).spawn(move || {
-        let outcome = start_pool(cli.jobs).and_then(|()| cli.command.run());
-        Status::of(outcome).exit()
-    });
-    match worker {
-        Ok(worker) => drop(worker.join()),
-        Err(error) => Status::of(Err(cannot_start_threads(&error))).exit(),
+    match start_pool(cli.jobs) {
+        Ok(pool) => pool.install(|| Status::of(cli.command.run()).exit()),
+        Err(failure) => Status::of(Err(failure)).exit(),
     }
 }
 
-/// The calling thread is one of the pool, so a run on one thread hands no work over.
-fn start_pool(jobs: Option<NonZeroUsize>) -> Outcome<()> {
-    rayon::ThreadPoolBuilder::new()
-        .num_threads(jobs.map_or(0, NonZeroUsize::get))
-        .stack_size(STACK_BYTES)
-        .use_current_thread()
-        .build_global()
-        .map_err(|error| cannot_start_threads(&error))
-}
-
-fn cannot_start_threads(error: &dyn std::error::Error) -> Failure {
-    Failure::new(format!("cannot start a thread: {error}"))
-        .help("each reserves 256 MB of address space: ask for fewer with `-j`, or raise the limit")
+/// The command itself runs in the pool, so a run on one thread hands no work over.
+fn start_pool(jobs: Option<NonZeroUsize>) -> Outcome<rayon::ThreadPool> {
+    let start = |threads| {
+        rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES).build()
+    };
+    let pool = match jobs {
+        Some(jobs) => start(jobs.get().min(MAX_THREADS)),
+        // A limit on address space may not leave room for a stack for each core.
+        None => start(0).or_else(|_| start(1)),
+    };
+    pool.map_err(|error| {
+        Failure::new(format!("cannot start a thread: {error}")).help(
+            "each reserves 256 MB of address space: ask for fewer with `-j`, or raise the limit",
+        )
+    })
 }
 
 fn report_bug(panic: &panic::PanicHookInfo) {

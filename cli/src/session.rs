@@ -74,7 +74,7 @@ impl Session {
         if self.args.stats {
             let stats = self.compiler.stats();
             let mut line = json!({
-                "files_read": stats.files_read + self.project.files_read,
+                "files_read": stats.files_read + self.project.evidence.files_read(),
                 "bodies_parsed": stats.bodies_parsed,
                 "bodies_checked": stats.bodies_checked,
                 "bodies_emitted": stats.bodies_emitted,

@@ -50,22 +50,30 @@ pub fn write(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
 
 /// The function bodies that are compiled just as they are written, with their braces.
 pub fn plain_bodies(text: &str) -> Vec<Range<usize>> {
-    let lower = text.to_ascii_lowercase();
-    if lower.contains("`define") {
-        return Vec::new();
+    let (tokens, mut conditionals, mut bodies) = (lex_outline(text), 0, Vec::new());
+    let mut definition_end = 0;
+    for (index, span) in tokens.spans.iter().enumerate().skip(1) {
+        let (before, start) =
+            (text[..span.start as usize].trim_end_matches('{'), span.start as usize);
+        match span.of(text).to_ascii_lowercase().as_str() {
+            "if" if before.ends_with('`') => conditionals += 1,
+            "endif" if before.ends_with('`') => conditionals -= 1,
+            "define" if before.ends_with('`') => {
+                let is_last = |&(end, _): &(usize, _)| {
+                    !text[..start + end].trim_end_matches('\r').ends_with('\\')
+                };
+                definition_end = text[start..]
+                    .match_indices('\n')
+                    .find(is_last)
+                    .map_or(text.len(), |(end, _)| start + end);
+            }
+            token => {
+                let is_body = tokens.kinds[index - 1..=index] == [Kind::CloseParen, Kind::Opaque];
+                if is_body && conditionals == 0 && start > definition_end && !token.contains('`') {
+                    bodies.push(span.range());
+                }
+            }
+        }
     }
-    let conditionals = |end: usize, words: [&str; 2]| {
-        words.map(|word| lower[..end].matches(word).count()).iter().sum::<usize>()
-    };
-    let has_conditionals = conditionals(text.len(), ["`if", "`{if"]) > 0;
-    let is_conditional = |end| {
-        has_conditionals
-            && conditionals(end, ["`if", "`{if"]) != conditionals(end, ["`endif", "`{endif"])
-    };
-    let tokens = lex_outline(text);
-    let bodies = (1..tokens.kinds.len())
-        .filter(|&index| tokens.kinds[index - 1..=index] == [Kind::CloseParen, Kind::Opaque]);
-    let is_plain =
-        |body: &Range<usize>| !text[body.clone()].contains('`') && !is_conditional(body.start);
-    bodies.map(|index| tokens.spans[index].range()).filter(is_plain).collect()
+    bodies
 }

@@ -3,7 +3,7 @@
 //! A word is only evidence, since a variable may share its name with a class. So each mention has
 //! a weight, and the heavier direction between two packages wins.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use encoding_rs::Encoding;
 use quern_driver::PackageSpec;
@@ -35,19 +35,58 @@ struct Vocabulary {
     used: FxHashMap<Word, u64>,
 }
 
-/// Keeps the given order where the sources imply none. Returns the number of files read.
-pub fn sort(packages: &mut Vec<PackageSpec>, encoding: &'static Encoding) -> usize {
-    if packages.len() < 2 {
-        return 0;
+/// What an order was inferred from.
+#[derive(Default)]
+pub struct Evidence {
+    files: FxHashMap<PathBuf, Vocabulary>,
+    /// By any of the packages. No other word has a bearing on their order.
+    declared: FxHashSet<Word>,
+}
+
+impl Evidence {
+    /// Keeps the given order where the sources imply none.
+    pub fn sort(&mut self, packages: &mut Vec<PackageSpec>, encoding: &'static Encoding) {
+        if packages.len() < 2 {
+            return;
+        }
+        let paths: Vec<&Path> = packages.iter().flat_map(sources).collect();
+        self.files.par_extend(
+            paths.par_iter().map(|&path| (path.to_owned(), Vocabulary::read(path, encoding))),
+        );
+        let vocabularies: Vec<_> =
+            packages.par_iter().map(|package| self.vocabulary(package)).collect();
+        self.declared.extend(vocabularies.iter().flat_map(|vocabulary| &vocabulary.declared));
+        let mut unsorted: Vec<_> = packages.drain(..).map(Some).collect();
+        packages.extend(
+            order(&needs(&vocabularies)).into_iter().filter_map(|index| unsorted[index].take()),
+        );
     }
-    let vocabularies: Vec<_> =
-        packages.par_iter().map(|package| vocabulary(package, encoding)).collect();
-    let files_read = packages.iter().map(|package| sources(package).count()).sum();
-    let mut unsorted: Vec<_> = packages.drain(..).map(Some).collect();
-    packages.extend(
-        order(&needs(&vocabularies)).into_iter().filter_map(|index| unsorted[index].take()),
-    );
-    files_read
+
+    pub fn files_read(&self) -> usize {
+        self.files.len()
+    }
+
+    /// Whether an edit to a file has left the order as it was. It reads that file only.
+    pub fn survives(&self, path: &Path, encoding: &'static Encoding) -> bool {
+        self.files.get(path).is_none_or(|old| {
+            let new = Vocabulary::read(path, encoding);
+            let mut words =
+                old.used.keys().chain(new.used.keys()).filter(|word| self.declared.contains(word));
+            old.declared == new.declared
+                && words.all(|word| old.used.get(word) == new.used.get(word))
+        })
+    }
+
+    fn vocabulary(&self, package: &PackageSpec) -> Vocabulary {
+        let mut all = Vocabulary::default();
+        for file in sources(package).map(|path| &self.files[path]) {
+            all.declared.extend(&file.declared);
+            file.used.iter().for_each(|(&word, &weight)| all.mention(word, weight));
+        }
+        let classes = package.classes.iter().map(|path| Name::new(&super::stem(path)));
+        all.declared.extend(classes.chain([package.name.name]).map(Word::Plain));
+        all
+    }
 }
 
 fn sources(package: &PackageSpec) -> impl Iterator<Item = &Path> {
@@ -55,23 +94,14 @@ fn sources(package: &PackageSpec) -> impl Iterator<Item = &Path> {
     package.classes.iter().chain(includes).map(AsRef::as_ref)
 }
 
-fn vocabulary(package: &PackageSpec, encoding: &'static Encoding) -> Vocabulary {
-    let scan = |mut all: Vocabulary, path: &Path| {
-        // The compiler reports a file that cannot be read.
-        all.scan(&files::read_text(path, encoding).unwrap_or_default());
-        all
-    };
-    let paths: Vec<_> = sources(package).collect();
-    let mut all = paths
-        .into_par_iter()
-        .fold(Vocabulary::default, scan)
-        .reduce(Vocabulary::default, Vocabulary::join);
-    let classes = package.classes.iter().map(|path| Name::new(&super::stem(path)));
-    all.declared.extend(classes.chain([package.name.name]).map(Word::Plain));
-    all
-}
-
 impl Vocabulary {
+    fn read(path: &Path, encoding: &'static Encoding) -> Vocabulary {
+        let mut vocabulary = Vocabulary::default();
+        // The compiler reports a file that cannot be read.
+        vocabulary.scan(&files::read_text(path, encoding).unwrap_or_default());
+        vocabulary
+    }
+
     fn scan(&mut self, text: &str) {
         let tokens = lex(text);
         let kind = |index: usize| tokens.kinds.get(index).copied().unwrap_or(Kind::End);
@@ -123,15 +153,6 @@ impl Vocabulary {
     fn mention(&mut self, word: Word, weight: u64) {
         let greatest = self.used.entry(word).or_default();
         *greatest = weight.max(*greatest);
-    }
-
-    fn join(mut self, mut other: Vocabulary) -> Vocabulary {
-        if self.used.len() < other.used.len() {
-            std::mem::swap(&mut self, &mut other);
-        }
-        self.declared.extend(other.declared);
-        other.used.into_iter().for_each(|(word, weight)| self.mention(word, weight));
-        self
     }
 }
 

@@ -45,8 +45,7 @@ pub struct Project {
     pub config_folders: Vec<PathBuf>,
     /// The ini and `.int` files below the roots, in the order of those.
     data_files: Vec<PathBuf>,
-    /// Files read to find the order of packages.
-    pub files_read: usize,
+    pub evidence: inference::Evidence,
 }
 
 impl Project {
@@ -74,9 +73,9 @@ impl Project {
         data_files.sort();
         let data_files = data_files.into_iter().map(|(_, path)| path).collect();
         let config_folders = ini_order::add_neighbours(&roots, &mut found.ini_files);
-        let files_read = order::sort(&mut packages, &manifest, &roots, &found, encoding)?;
+        let evidence = order::sort(&mut packages, &manifest, &roots, &found, encoding)?;
         let spec = ProjectSpec { packages, defines, encoding };
-        Ok(Project { spec, roots, built, lints, manifest, config_folders, data_files, files_read })
+        Ok(Project { spec, roots, built, lints, manifest, config_folders, data_files, evidence })
     }
 
     /// The packages of PATH.

@@ -4,9 +4,10 @@ use encoding_rs::Encoding;
 use quern_driver::PackageSpec;
 use quern_text::Name;
 
+use super::inference::Evidence;
 use super::manifest::{self, Manifest};
 use super::walk::Found;
-use super::{Root, inference, ini_order};
+use super::{Root, ini_order};
 use crate::status::{Failure, Outcome};
 
 /// The packages that come with the UDK and with Unreal Tournament 3.
@@ -49,14 +50,14 @@ pub fn stock_rank(name: &str) -> Option<usize> {
     STOCK.iter().position(|stock| stock.eq_ignore_ascii_case(name))
 }
 
-/// Sorts packages that come sorted by name. Returns the number of source files that it had to read.
+/// Sorts packages that come sorted by name.
 pub fn sort(
     packages: &mut Vec<PackageSpec>,
     manifest: &Manifest,
     roots: &[Root],
     found: &Found,
     encoding: &'static Encoding,
-) -> Outcome<usize> {
+) -> Outcome<Evidence> {
     let mut rest = std::mem::take(packages);
     check_listed(manifest, &rest)?;
     let is_listed = |package: &PackageSpec| {
@@ -89,12 +90,13 @@ pub fn sort(
     let is_outside =
         |package: &PackageSpec| package.is_dependency && !roots[root(package)].is_optional;
     let (mut dependencies, mut own): (Vec<_>, Vec<_>) = rest.into_iter().partition(is_outside);
-    let files_read =
-        inference::sort(&mut dependencies, encoding) + inference::sort(&mut own, encoding);
+    let mut evidence = Evidence::default();
+    evidence.sort(&mut dependencies, encoding);
+    evidence.sort(&mut own, encoding);
     let place = after_last(packages, |package| rank(package).is_some() || is_outside(package));
     packages.splice(place..place, dependencies);
     packages.extend(own);
-    Ok(files_read)
+    Ok(evidence)
 }
 
 fn rank(package: &PackageSpec) -> Option<usize> {

@@ -312,9 +312,15 @@ fn list(folder: &Path) -> io::Result<Listing> {
         let mut path = PathBuf::with_capacity(folder.as_os_str().len() + name.len() + 1);
         path.push(folder);
         path.push(&name);
-        if kind.is_symlink() && path.is_dir() {
-            listing.links.push(name);
+        // A broken link stays, for the compiler to report. Opening a pipe would wait for ever.
+        let target = if kind.is_symlink() {
+            path.metadata().ok().map(|target| target.file_type())
         } else {
+            Some(kind)
+        };
+        if target.is_some_and(|target| target.is_dir()) {
+            listing.links.push(name);
+        } else if target.is_none_or(|target| target.is_file()) {
             listing.files.push(path);
         }
     }

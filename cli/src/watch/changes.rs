@@ -147,7 +147,8 @@ impl Changes {
         batch.sources.sort_unstable_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
         batch.sources.dedup();
         // An edit can change what the order of packages is inferred to be.
-        batch.may_restructure |= project.files_read > 0 && !batch.sources.is_empty();
+        let reorders = |path: &PathBuf| !project.evidence.survives(path, project.spec.encoding);
+        batch.may_restructure = batch.may_restructure || batch.sources.iter().any(reorders);
         batch
     }
 

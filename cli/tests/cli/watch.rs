@@ -158,6 +158,17 @@ fn includes_globals_and_settings_are_followed() {
 }
 
 #[test]
+fn an_edit_can_turn_the_inferred_order_round() {
+    let (ark, zoo) = ("Ark/Classes/Boat.uc", "Zoo/Classes/Pen.uc");
+    let sandbox =
+        Sandbox::new(&[(ark, "class Boat extends Object;"), (zoo, "class Pen extends Object;")]);
+    let watcher = Watcher::start(&sandbox, "");
+    watcher.clean();
+    save_by_rename(&sandbox, ark, "class Boat extends Pen;");
+    assert_eq!(watcher.until(|_| true).finished["errors"], 0);
+}
+
+#[test]
 fn a_thousand_files_change_at_once() {
     let sandbox = Sandbox::new(&[]);
     let switch_to = |body: &str| {

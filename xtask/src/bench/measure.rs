@@ -11,7 +11,6 @@ use wait4::Wait4;
 pub struct Job {
     command: Command,
     removes: Option<PathBuf>,
-    may_fail: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -22,16 +21,11 @@ pub struct Cost {
 
 impl Job {
     pub fn new(command: Command) -> Job {
-        Job { command, removes: None, may_fail: false }
+        Job { command, removes: None }
     }
 
     pub fn after_removing(self, folder: &Path) -> Job {
         Job { removes: Some(folder.to_owned()), ..self }
-    }
-
-    /// A peer may report errors in code that quern accepts.
-    pub fn may_fail(self) -> Job {
-        Job { may_fail: true, ..self }
     }
 
     fn run(&mut self) -> Result<Cost> {
@@ -45,7 +39,7 @@ impl Job {
             .and_then(|child| child.wait4())
             .with_context(|| format!("cannot run {command:?}"))?;
         let seconds = start.elapsed().as_secs_f64();
-        ensure!(usage.status.success() || self.may_fail, "{command:?} ended with {}", usage.status);
+        ensure!(usage.status.success(), "{command:?} ended with {}", usage.status);
         Ok(Cost { seconds, megabytes: usage.rusage.maxrss as f64 / 1e6 })
     }
 }

@@ -163,10 +163,30 @@ impl Bench<'_> {
         let mut other = Command::new(peer);
         other.arg(&package);
         // The peer takes packages one by one, and needs only those that hold the class's ancestors.
+        // It gets copies, since it finds `Classes` in that letter case only.
         for folder in self.packages_above(tree, &parent, files)? {
-            other.arg("-s").arg(folder);
+            let copy = self.scratch.join("peer").join(folder.file_name().unwrap_or_default());
+            for path in tree::files(&folder, &["uc", "uci"]) {
+                let inner = path.strip_prefix(&folder)?.iter();
+                let inner: PathBuf = inner
+                    .map(|part| {
+                        if part.eq_ignore_ascii_case("Classes") { "Classes".as_ref() } else { part }
+                    })
+                    .collect();
+                tree::write(&copy.join(inner), fs::read(&path)?)?;
+            }
+            other.arg("-s").arg(copy);
         }
-        let [own, other] = self.medians([Job::new(own), Job::new(other).may_fail()])?;
+        let said = other.output()?;
+        if !said.status.success() || !said.stderr.is_empty() || !said.stdout.is_empty() {
+            row(
+                &work,
+                &self.medians([Job::new(own)])?[0].to_string(),
+                "the peer does not accept this mod",
+            );
+            return Ok(());
+        }
+        let [own, other] = self.medians([Job::new(own), Job::new(other)])?;
         let ratio = other.seconds / own.seconds;
         row(
             &work,
