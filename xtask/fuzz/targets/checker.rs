@@ -8,7 +8,7 @@ use std::sync::{Arc, LazyLock, Mutex};
 use quern_bytecode::{ClassDecl, ClassRef, CodeSource, Declarations, Package, verify};
 use quern_driver::{Compiler, Files, Options, PackageSpec, Progress, ProjectSpec};
 use quern_text::{Ident, Name};
-use rayon::{ThreadPool, ThreadPoolBuilder};
+use rayon::ThreadPoolBuilder;
 
 #[path = "../../../runtime/vm/src/embedded.rs"]
 mod embedded;
@@ -42,10 +42,6 @@ static COMPILER: LazyLock<Mutex<Compiler>> = LazyLock::new(|| {
         Arc::new(Memory),
         Options { incremental: true, ..Options::default() },
     ))
-});
-
-static POOL: LazyLock<ThreadPool> = LazyLock::new(|| {
-    ThreadPoolBuilder::new().num_threads(1).stack_size(256 << 20).build().unwrap()
 });
 
 struct Memory;
@@ -91,7 +87,7 @@ fn compile() {
     }
 }
 
-libfuzzer_sys::fuzz_target!(|file: &[u8]| {
+libfuzzer_sys::fuzz_target!(init: ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global().unwrap(), |file: &[u8]| {
     *INPUT.lock().unwrap() = file.to_vec();
-    POOL.install(compile);
+    stacker::grow(256 << 20, compile);
 });
