@@ -32,7 +32,7 @@ pub struct VmArgs {
     pub loop_limit: Option<u64>,
 
     /// How deep script calls may nest
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=i64::from(Options::MAX_RECURSION_LIMIT)))]
     pub recursion_limit: Option<u32>,
 
     /// The memory that a script's objects, arrays and strings may take

@@ -56,7 +56,7 @@ fn warnings_faults_and_traces_are_the_same_on_each_tier() {
         ("Spin --loop-limit 3000000", 3, "Runaway loop"),
         ("Deep", 3, "Infinite script recursion"),
         ("Deep --recursion-limit 7", 3, "(7 calls)"),
-        ("Deep --recursion-limit 300000", 3, "(300000 calls)"),
+        ("Deep --recursion-limit 200000", 3, "(200000 calls)"),
         ("Hoard --memory-limit 8", 3, "Out of memory"),
     ] {
         let run = |tier| sandbox.quern(&format!("run . --tier {tier} --call Demo.Main.{flags}"));

@@ -49,6 +49,7 @@ helpers! {
     IntToText shortcuts::int_to_text,
     Concat shortcuts::concat,
     Assign shortcuts::assign,
+    Take shortcuts::take,
     Equal shortcuts::equal,
     TextsEqual shortcuts::texts_equal,
     Release shortcuts::release,

@@ -40,8 +40,14 @@ pub unsafe extern "C" fn concat(vm: &Vm, to: Ptr, a: Ptr, b: Ptr, in_place: bool
     vm.try_concatenate(to, a, b, in_place)
 }
 
+#[inline(never)]
 pub unsafe extern "C" fn assign(layout: &Layout, to: Ptr, from: Ptr) {
     layout.assign(to, from);
+}
+
+#[inline(never)]
+pub unsafe extern "C" fn take(layout: &Layout, to: Ptr, from: Ptr, fresh: bool) {
+    layout.take(to, from, fresh);
 }
 
 pub unsafe extern "C" fn equal(layout: &Layout, a: Ptr, b: Ptr) -> bool {

@@ -35,7 +35,7 @@ pub struct Options {
 }
 
 impl Options {
-    pub const MAX_RECURSION_LIMIT: u32 = 1 << 20;
+    pub const MAX_RECURSION_LIMIT: u32 = 1 << 18;
 }
 
 impl Default for Options {

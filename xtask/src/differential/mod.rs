@@ -52,7 +52,7 @@ fn compare(quern: &Quern, seeds: Range<u64>) -> Result<()> {
     let folder = tempfile::tempdir()?;
     write_package(folder.path(), seeds.clone())?;
     // Every other batch has a loop limit, for which machine code differs.
-    let limit = if seeds.start / BATCH % 2 == 0 { "0" } else { "50000000" };
+    let limit = if (seeds.start / BATCH).is_multiple_of(2) { "0" } else { "50000000" };
     let run = |flags: &str| {
         let mut command = quern.command("run --entry Generated.Main", folder.path());
         command.args(flags.split(' ')).args(["--loop-limit", limit]);

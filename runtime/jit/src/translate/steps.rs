@@ -200,8 +200,17 @@ impl Translator<'_> {
             self.write_all(to, words, values);
             return Some(());
         }
-        let is_text = matches!(layout.kind, Kind::Text);
-        if take && !is_text || fresh && layout.parts.are_owned() && !self.clear(to, layout.size) {
+        if take && !matches!(layout.kind, Kind::Text) {
+            let arguments = [
+                self.operand(),
+                self.slot_address(to),
+                self.address(from),
+                self.constant(I8, fresh.into()),
+            ];
+            self.run_helper(Helper::Take, &arguments);
+            return Some(());
+        }
+        if fresh && layout.parts.are_owned() && !self.clear(to, layout.size) {
             return None;
         }
         let (to, from) = (self.slot_address(to), self.address(from));

@@ -197,7 +197,7 @@ impl Vm {
         // SAFETY: `with_item` gives an array and a value of its element.
         self.with_item(object, field, item, |vm, array, element, item| unsafe {
             index = array.length;
-            vm.insert_item(array, element, index, Some(item))
+            vm.insert_item(array, element, index, item)
         })?;
         Ok(index)
     }
@@ -213,9 +213,8 @@ impl Vm {
     ) -> Outcome<Option<Object>> {
         let mut moved = None;
         // SAFETY: `with_item` gives an array whose elements are objects, and both indices are in it.
-        self.with_item(object, field, item, |vm, array, element, mut item| unsafe {
-            if index < array.length && element.equal(array.element(&element, index), item.address())
-            {
+        self.with_item(object, field, item, |vm, array, element, item| unsafe {
+            if index < array.length && element.equal(array.element(&element, index), item) {
                 vm.make_room(array, element, array.length.into())?;
                 let last: Option<Instance> = array.element(&element, array.length - 1).get();
                 array.element(&element, index).set(last);
@@ -232,7 +231,7 @@ impl Vm {
         object: Object,
         field: Field,
         item: Object,
-        work: impl FnOnce(&mut Vm, &mut crate::memory::Array, Ref<Layout>, Loose) -> Outcome,
+        work: impl FnOnce(&mut Vm, &mut crate::memory::Array, Ref<Layout>, Ptr) -> Outcome,
     ) -> Outcome {
         self.change(object, field, |vm, layout, address| {
             if !matches!(layout.kind, Kind::Array) {
@@ -243,7 +242,7 @@ impl Vm {
             // SAFETY: the value has the element's layout, and the variable is an array.
             unsafe {
                 item.write(vm, element, value.address())?;
-                work(vm, address.edit(), element, value)
+                work(vm, address.edit(), element, value.address())
             }
         })
     }

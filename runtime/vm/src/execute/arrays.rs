@@ -17,21 +17,24 @@ impl Vm {
         action: &ArrayAction,
     ) -> Outcome {
         let int = |source: &Source| step.address(source, frame).get::<i32>();
-        let mut item = match action {
+        let (mut copy, mut item) = (None, Ptr::NULL);
+        match action {
             ArrayAction::SetLength(count)
             | ArrayAction::Grow { count, .. }
             | ArrayAction::Insert { count, .. } => {
                 self.collect_if_short_of(element.times(int(count).max(0) as u32));
-                None
             }
-            // Copied first: the value may hold the very array.
             ArrayAction::AddItem { value, .. }
             | ArrayAction::InsertItem { value, .. }
             | ArrayAction::RemoveItem(value) => {
-                Some(Loose::copy(&element, step.address(value, frame)))
+                item = step.address(value, frame);
+                // Copied first: the value may hold the very array.
+                if !element.parts.arrays.is_empty() {
+                    item = copy.insert(Loose::copy(&element, item)).address();
+                }
             }
-            ArrayAction::Remove { .. } | ArrayAction::Find { .. } => None,
-        };
+            ArrayAction::Remove { .. } | ArrayAction::Find { .. } => {}
+        }
         let reads = matches!(action, ArrayAction::Find { .. });
         let found =
             self.locate(step, frame, place, if reads { Access::Read } else { Access::Write })?;
@@ -82,11 +85,7 @@ impl Vm {
                 }
                 index => self.insert_item(array, element, index as u32, item)?,
             },
-            ArrayAction::RemoveItem(_) => {
-                if let Some(item) = &mut item {
-                    self.remove_equal(array, element, item.address())?;
-                }
-            }
+            ArrayAction::RemoveItem(_) => self.remove_equal(array, element, item)?,
             ArrayAction::Find { to, value, offset, layout } => {
                 let index = find(array, &element, *offset, layout, step.address(value, frame));
                 frame.at(*to).set(index.map_or(-1, |index| index as i32));
@@ -137,12 +136,10 @@ impl Vm {
         array: &mut Array,
         element: Ref<Layout>,
         index: u32,
-        item: Option<Loose>,
+        item: Ptr,
     ) -> Outcome {
-        if let Some(item) = item {
-            self.make_room(array, element, u64::from(array.length) + 1)?;
-            item.put(array.open(element, index, 1));
-        }
+        self.make_room(array, element, u64::from(array.length) + 1)?;
+        element.initialize(array.open(element, index, 1), item);
         Ok(())
     }
 

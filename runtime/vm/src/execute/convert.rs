@@ -23,9 +23,10 @@ impl Vm {
         let is_spatial = |layout: &Layout| layout.ty == Type::VECTOR || layout.ty == Type::ROTATOR;
         match (&from.kind, &to.kind) {
             (Kind::Int, Kind::Text) => *result.edit() = Text::from_int(value.get()),
+            (Kind::Float, Kind::Text) => *result.edit() = Text::from_float(value.get()),
             (_, Kind::Text) => *result.edit() = Text::from(&*self.spell(&from, value)),
             (Kind::Text, Kind::Name) => result.set(self.intern(value.view())?),
-            (Kind::Text, _) => parse(&value.view::<Text>().to_string(), &to, result),
+            (Kind::Text, _) => parse(&String::from_utf16_lossy(value.view::<Text>()), &to, result),
             (_, Kind::Bool) => result.set(!from.equal(value, Loose::zero(&from).address())),
             _ if is_spatial(&from) && to.ty == Type::ROTATOR => {
                 result.set(rotation::facing(Vec3::from_array(value.get())));
@@ -78,7 +79,7 @@ impl Vm {
                 _ => value.get::<u8>().to_string(),
             },
             Kind::Int => value.get::<i32>().to_string(),
-            Kind::Float => format!("{:.4}", value.get::<f32>()),
+            Kind::Float => Text::from_float(value.get()).to_string(),
             Kind::Name => value.get::<Ident>().to_string(),
             Kind::Text => value.view::<Text>().to_string(),
             Kind::Object(_) | Kind::Class(_) => {

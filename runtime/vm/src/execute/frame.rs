@@ -28,7 +28,7 @@ pub const WAITING: usize = 1;
 const HOST: usize = 3;
 
 /// The stack has room for the deepest recursion of frames this large, so they need no check.
-pub const SMALL_FRAME: u32 = 1024;
+pub const SMALL_FRAME: u32 = 4096;
 
 /// A frame and the step that it is at. No step means that no script is running.
 #[derive(Clone, Copy)]

@@ -83,8 +83,7 @@ impl Vm {
         match &step.op {
             Op::Clear { to, size } => frame.at(*to).clear(*size as usize),
             Op::Copy { to, from, layout, fresh, take } => match (take, fresh) {
-                (true, true) => Loose::take(layout, at(from)).put(frame.at(*to)),
-                (true, false) => Loose::take(layout, at(from)).replace(frame.at(*to)),
+                (true, _) => layout.take(frame.at(*to), at(from), *fresh),
                 (false, true) => layout.initialize(frame.at(*to), at(from)),
                 (false, false) => layout.assign(frame.at(*to), at(from)),
             },
@@ -133,6 +132,13 @@ impl Vm {
                 Some(value) => place.layout.assign(frame.at(*to), value),
                 None => place.layout.reset(frame.at(*to)),
             },
+            Op::Store { place, from, take } if place.layout.parts.arrays.is_empty() => {
+                match self.locate(step, frame, place, Access::Grow)? {
+                    Some(to) if *take => place.layout.take(to, at(from), false),
+                    Some(to) => place.layout.assign(to, at(from)),
+                    None => {}
+                }
+            }
             Op::Store { place, from, take } => {
                 // Copied first: the value may be, or hold, an array that the place lies in.
                 let value = if *take { Loose::take } else { Loose::copy }(&place.layout, at(from));

@@ -62,9 +62,11 @@ impl Ref<Table> {
 
     #[inline(always)]
     pub fn interface_function(self, slot: u32) -> Option<Ref<Function>> {
+        if slot >= self.interface_count.get() {
+            return None;
+        }
         // SAFETY: the pointer and count are those of the vector in `details`.
-        (slot < self.interface_count.get())
-            .then(|| unsafe { (*self.interface_slots.get().add(slot as usize)).get() })?
+        unsafe { (*self.interface_slots.get().add(slot as usize)).get() }
     }
 
     pub fn state_name(self) -> Option<Ident> {

@@ -64,16 +64,17 @@ impl Drop for Program {
 /// The code source, with each declaration fixed at what it first gave.
 pub struct Catalog {
     pub source: Arc<dyn CodeSource>,
-    known: RefCell<(FxHashMap<ClassRef, Ref<Arc<ClassDecl>>>, Arena)>,
+    known: RefCell<FxHashMap<ClassRef, Ref<Arc<ClassDecl>>>>,
+    arena: RefCell<Arena>,
 }
 
 impl Catalog {
     pub fn new(source: Arc<dyn CodeSource>) -> Catalog {
-        Catalog { source, known: RefCell::default() }
+        Catalog { source, known: RefCell::default(), arena: RefCell::default() }
     }
 
     fn find(&self, class: ClassRef) -> Result<&Arc<ClassDecl>, SourceError> {
-        let (known, arena) = &mut *self.known.borrow_mut();
+        let (mut known, mut arena) = (self.known.borrow_mut(), self.arena.borrow_mut());
         if let Some(declaration) = known.get(&class) {
             return Ok(declaration.get());
         }

@@ -32,7 +32,7 @@ pub enum Op {
         to: Slot,
         size: u32,
     },
-    /// `fresh` memory holds no value yet. `take` moves the value and leaves zero.
+    /// `fresh` memory holds no value yet. `take` moves what the value owns.
     Copy {
         to: Slot,
         from: Source,

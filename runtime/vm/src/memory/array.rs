@@ -181,12 +181,14 @@ impl Array {
     /// The range must lie in the array.
     pub(crate) unsafe fn remove(&mut self, index: u32, count: u32) {
         let Some(storage) = self.storage().filter(|_| count > 0) else { return };
-        if count == self.length {
+        let Buffer { element, pins, capacity, .. } = *storage.buffer();
+        let needs_copy = self.is_shared() || pins > 0;
+        // A small buffer is kept, as a stack that has run empty is soon used again.
+        if count == self.length && (needs_copy || element.times(capacity) > 4096) {
             *self = Array::EMPTY;
             return;
         }
-        let element = storage.buffer().element;
-        if self.is_shared() || storage.buffer().pins > 0 {
+        if needs_copy {
             self.detach(self.length);
         }
         Elements(self.elements).release(index, index + count);

@@ -1,7 +1,7 @@
 //! What the bytes of a value are, and how to copy, free and compare them.
 
 use std::cell::OnceCell;
-use std::mem::ManuallyDrop;
+use std::mem::{ManuallyDrop, MaybeUninit};
 
 use quern_bytecode::{ClassRef, FieldFlags, Type};
 use quern_text::Ident;
@@ -9,6 +9,9 @@ use smallvec::{SmallVec, smallvec};
 
 use super::{Array, Instance, Ptr, Ref, Text, deeper};
 use crate::link::Function;
+
+/// Room for the value that an assignment replaces, which is freed last.
+type OldValue = MaybeUninit<[u64; 32]>;
 
 pub struct Layout {
     pub ty: Type,
@@ -169,6 +172,7 @@ impl Layout {
     #[inline]
     pub(crate) unsafe fn copy_bytes(&self, to: Ptr, from: Ptr) {
         match self.size {
+            1 => to.set(from.get::<u8>()),
             4 => to.set(from.get::<[u8; 4]>()),
             8 => to.set(from.get::<[u8; 8]>()),
             16 => to.set(from.get::<[u8; 16]>()),
@@ -183,7 +187,30 @@ impl Layout {
             _ if !self.parts.are_owned() => self.copy_bytes(to, from),
             Kind::Text => drop(to.0.cast::<Text>().replace(from.view::<Text>().clone())),
             Kind::Array => drop(to.0.cast::<Array>().replace(from.view::<Array>().clone())),
-            _ => Loose::copy(self, from).replace(to),
+            _ if self.size as usize > size_of::<OldValue>() => Loose::copy(self, from).replace(to),
+            _ => {
+                let mut old = OldValue::uninit();
+                let old = Ptr(old.as_mut_ptr().cast());
+                for offset in (0..self.size).step_by(8) {
+                    old.at(offset).set(to.at(offset).get::<MaybeUninit<u64>>());
+                    to.at(offset).set(from.at(offset).get::<MaybeUninit<u64>>());
+                }
+                self.parts.retain(to);
+                self.parts.release(old);
+            }
+        }
+    }
+
+    /// Moves a value, leaving its strings and arrays empty. `to` must not own the memory that `from` is in.
+    #[inline]
+    pub(crate) unsafe fn take(&self, to: Ptr, from: Ptr, fresh: bool) {
+        if to != from {
+            if !fresh {
+                self.parts.release(to);
+            }
+            self.copy_bytes(to, from);
+            self.parts.texts.iter().for_each(|&part| from.at(part).set(Text::default()));
+            self.parts.arrays.iter().for_each(|&part| from.at(part).set(Array::EMPTY));
         }
     }
 
@@ -261,18 +288,13 @@ impl<'a> Loose<'a> {
         Ptr(self.words.as_mut_ptr().cast())
     }
 
-    /// Moves it into memory that holds no value.
-    #[inline]
-    pub(crate) unsafe fn put(self, to: Ptr) {
-        let mut this = ManuallyDrop::new(self);
-        this.layout.copy_bytes(to, this.address());
-        std::ptr::drop_in_place(&mut this.words);
-    }
-
+    /// Moves it over another value.
     #[inline]
     pub(crate) unsafe fn replace(self, to: Ptr) {
         self.layout.parts.release(to);
-        self.put(to);
+        let mut this = ManuallyDrop::new(self);
+        this.layout.copy_bytes(to, this.address());
+        std::ptr::drop_in_place(&mut this.words);
     }
 }
 

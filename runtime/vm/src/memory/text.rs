@@ -76,19 +76,37 @@ impl Text {
     }
 
     pub(crate) fn from_int(value: i32) -> Text {
-        let mut units = [0; 11];
-        let (mut start, mut rest) = (units.len(), value.unsigned_abs());
-        loop {
+        Text::from_decimal(value < 0, value.unsigned_abs().into(), 0)
+    }
+
+    /// With four decimals.
+    pub(crate) fn from_float(value: f32) -> Text {
+        // The product is exact, and this is ten times as fast as `format!`.
+        match (f64::from(value.abs()) * 1e4).round_ties_even() {
+            scaled @ ..1e18 => Text::from_decimal(value.is_sign_negative(), scaled as u64, 4),
+            _ => Text::from(&*format!("{value:.4}")),
+        }
+    }
+
+    #[inline(always)]
+    fn from_decimal(is_negative: bool, mut digits: u64, decimals: usize) -> Text {
+        let mut units = [0; 24];
+        let mut start = units.len();
+        let mut prepend = |byte: u8| {
             start -= 1;
-            units[start] = u16::from(b'0') + (rest % 10) as u16;
-            rest /= 10;
-            if rest == 0 {
+            units[start] = byte.into();
+        };
+        for position in 1.. {
+            prepend(b'0' + (digits % 10) as u8);
+            digits /= 10;
+            if position == decimals {
+                prepend(b'.');
+            } else if position > decimals && digits == 0 {
                 break;
             }
         }
-        if value < 0 {
-            start -= 1;
-            units[start] = b'-'.into();
+        if is_negative {
+            prepend(b'-');
         }
         Text::from(&units[start..])
     }
@@ -229,6 +247,16 @@ mod tests {
         assert!(copies.drain(..).all(|(text, model)| text.to_string() == model));
         drop(text);
         assert_eq!(in_use(), before);
+    }
+
+    #[test]
+    fn floats_print_as_in_rust() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let any = std::iter::repeat_with(|| f32::from_bits(random.u32(..))).take(20_000);
+        let ties = (-64..64).map(|step| step as f32 / 32.0);
+        for value in any.chain(ties).chain([-0.0, f32::NAN, f32::NEG_INFINITY]) {
+            assert_eq!(Text::from_float(value).to_string(), format!("{value:.4}"));
+        }
     }
 
     #[test]

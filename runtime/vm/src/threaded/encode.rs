@@ -161,7 +161,11 @@ impl Encoder {
                         handler!(copy_text, fresh => [false, true], take => [false, true], from.0 => [SLOT, CONSTANT]),
                         from,
                     ),
-                    _ if layout.parts.are_owned() => return None,
+                    (_, (mode, slot, _)) if layout.parts.are_owned() => {
+                        let handler =
+                            handler!(copy_owned, fresh => [false, true], take => [false, true]);
+                        (handler, (mode == SLOT).then_some((mode, slot, layout.address() as u64))?)
+                    }
                     (_, from) => (
                         handler!(copy_bytes, usual_size(layout.size) => [0, 12, 16], from.0 => [SLOT, CONSTANT]),
                         from,

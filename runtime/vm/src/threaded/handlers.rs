@@ -8,7 +8,7 @@ use crate::link::Function;
 use crate::lower::op::{Operator, Relation, Unary};
 use crate::machine::{self, Status};
 use crate::memory::layout::Delegate;
-use crate::memory::{Instance, Ptr, Ref, Scalar};
+use crate::memory::{Instance, Layout, Ptr, Ref, Scalar};
 use crate::shortcuts;
 
 const fn scalar(number: u8) -> Scalar {
@@ -78,6 +78,22 @@ pub(super) unsafe fn copy_text<const FRESH: u8, const TAKE: u8, const B: u8>(m: 
         shortcuts::take_text(to, from)
     } else {
         shortcuts::assign_text(to, from)
+    }
+    m.next_afresh()
+}
+
+/// An array, or a struct that owns something. `wide` is its layout.
+#[inline(always)]
+pub(super) unsafe fn copy_owned<const FRESH: u8, const TAKE: u8>(m: Machine) -> Stop {
+    let (to, from, layout) =
+        (m.frame.at(m.instr().a), m.frame.at(m.instr().b), wide_ref::<Layout>(&m).get());
+    if TAKE != 0 {
+        shortcuts::take(layout, to, from, FRESH != 0);
+    } else {
+        if FRESH != 0 {
+            to.clear(layout.size as usize);
+        }
+        shortcuts::assign(layout, to, from);
     }
     m.next_afresh()
 }

@@ -115,6 +115,14 @@ unsafe fn load_text<const BASE: u8, const INDEX: u8>(m: Machine) -> Stop {
     m.next_afresh()
 }
 
+/// `wide` is the layout.
+#[inline(always)]
+unsafe fn load_owned<const BASE: u8, const INDEX: u8>(m: Machine) -> Stop {
+    let layout = Ptr(m.instr().wide as *mut u8).view();
+    shortcuts::assign(layout, m.frame.at(m.instr().a), place!(m, false));
+    m.next_afresh()
+}
+
 #[inline(always)]
 unsafe fn store_text<const BASE: u8, const INDEX: u8, const TAKE: u8>(m: Machine) -> Stop {
     let (to, from) = (place!(m, true), m.frame.at(m.instr().a));
@@ -198,7 +206,12 @@ impl Encoder {
                         path_handler!(load, link, scalar => [Byte, Int, Float, Word])
                     }
                     (_, Kind::Text) => path_handler!(load_text, link),
-                    _ if layout.parts.are_owned() => return None,
+                    _ if layout.parts.are_owned() => {
+                        let (handler, wide) =
+                            (path_handler!(load_owned, link), layout.address() as u64);
+                        self.push(Instr { handler, a: to, wide, ..link.instr });
+                        return Some(());
+                    }
                     _ => {
                         path_handler!(transfer, link, 0 => [0], usual_size(layout.size) => [0, 12, 16])
                     }
