@@ -1,13 +1,15 @@
-//! Checks classes in three passes. A thread that needs a running query waits for it, so each pass
+//! Checks classes in passes: files, signatures, bodies, reports. A thread that needs a running query waits for it, so each pass
 //! finishes what the next one shares.
 
 use quern_analysis::body::{Body, typed_body};
-use quern_analysis::db::Database;
+use quern_analysis::classes::lineage;
+use quern_analysis::db::{Database, project};
 use quern_analysis::diagnostic::package_diagnostics;
 use quern_analysis::inputs::{Class, Package};
 use quern_analysis::items::{BodyKey, header, items};
 use quern_analysis::signatures::signatures;
 use quern_text::Name;
+use rustc_hash::FxHashSet;
 
 use crate::reports::Report;
 use crate::{Cancelled, Compiler, Diagnostic, Progress, lock, packages};
@@ -40,6 +42,9 @@ impl Compiler {
         let classes = packages.iter().flat_map(|package| package.classes(db)).copied();
         let due: Vec<Class> = classes.filter(|&class| !reports.has(class)).collect();
         progress.map(db, &due, |db, &class| _ = (header(db, class), items(db, class)))?;
+        if project(db).packages(db).iter().any(|package| package.is_dependency(db)) {
+            progress.map(db, &foreign_ancestors(db, &due), |db, &class| _ = items(db, class))?;
+        }
         progress.map(db, &due, |db, &class| _ = signatures(db, class))?;
         let bodies: Vec<_> = due.iter().flat_map(|&class| bodies(db, class)).collect();
         let incremental = self.options.incremental;
@@ -76,6 +81,13 @@ impl Compiler {
         }
         Ok(diagnostics)
     }
+}
+
+/// The ancestors that lie in dependencies. For a small mod, parsing them is most of the work.
+fn foreign_ancestors(db: &Database, classes: &[Class]) -> Vec<Class> {
+    let mut seen = FxHashSet::default();
+    let ancestors = classes.iter().flat_map(|&class| &lineage(db, class).classes).copied();
+    ancestors.filter(|&class| class.package(db).is_dependency(db) && seen.insert(class)).collect()
 }
 
 pub(crate) fn bodies(db: &Database, class: Class) -> impl Iterator<Item = (Class, BodyKey)> {

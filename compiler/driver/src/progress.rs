@@ -49,7 +49,7 @@ impl Progress {
             [] | [_] => items.iter().map(|item| step(db, item)).collect(),
             _ => items
                 .par_iter()
-                .with_max_len(LONGEST_RUN)
+                .with_max_len((items.len() / 64).clamp(1, LONGEST_RUN))
                 .map_with(db.clone(), |db, item| step(db, item))
                 .collect(),
         };

@@ -124,6 +124,10 @@ impl<'a> Element<'a> {
         self.all(kind).next()
     }
 
+    pub fn is_token(self) -> bool {
+        self.green.as_token().is_some()
+    }
+
     /// A token's text. It is empty for a node.
     #[inline]
     pub fn text(self) -> &'a str {

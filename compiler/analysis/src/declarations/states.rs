@@ -62,10 +62,7 @@ impl Rules<'_> {
                 let states = scope(db, self.class).iter().flat_map(|(_, items)| &items.states);
                 self.findings
                     .add(Code::BadInheritance, path.mark, format!("cannot find the state `{path}`"))
-                    .misspelt(
-                        path.ident,
-                        Among::Listed(states.map(|state| state.name.ident).collect()),
-                    );
+                    .misspelt(path.ident, Among::some_of(states.map(|state| state.name.ident)));
             }
         } else if path.ident.name == state.name.name
             || state_lineage(db, state).skip(1).any(|ancestor| ancestor == state)

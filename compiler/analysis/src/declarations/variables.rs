@@ -182,14 +182,14 @@ impl Rules<'_> {
                 }
                 None if may_declare(db, self.class, ident.name) => {}
                 None => {
-                    let fields = self.items.fields.iter().map(|field| field.name.ident).collect();
+                    let fields = self.items.fields.iter().map(|field| field.name.ident);
                     self.findings
                         .add(
                             Code::BadReplication,
                             name.mark,
                             format!("this class has no variable `{ident}`"),
                         )
-                        .misspelt(ident, Among::Listed(fields));
+                        .misspelt(ident, Among::some_of(fields));
                 }
             }
         }

@@ -127,10 +127,12 @@ impl Reader<'_> {
         ancestors: &[Class],
         span: Span,
     ) -> Option<Subobject> {
-        let names = ancestors.iter().flat_map(|&class| own_subobjects(self.db, class).values());
-        let names: Vec<Ident> = names.map(|&(name, _)| name).collect();
+        let tables = || ancestors.iter().map(|&class| own_subobjects(self.db, class));
+        // A table's order is that of interned ids, so none may be searched in part.
+        let small = tables().filter(|table| table.len() <= limits::DIAGNOSTICS);
+        let names = small.flat_map(|table| table.values()).map(|&(name, _)| name).collect();
         if !is_in_doubt(self.db, self.class, self.class)
-            && names.iter().all(|other| other.name != name.name)
+            && !tables().any(|table| table.contains_key(&name.name))
         {
             self.findings
                 .add(

@@ -7,6 +7,7 @@ use quern_text::{Ident, Name};
 use super::Code;
 use crate::inputs::Class;
 use crate::items::{Key, Mark};
+use crate::limits;
 use crate::types::Member;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -53,6 +54,13 @@ pub enum Among {
     Classes(Class),
 }
 
+impl Among {
+    /// Takes only so many that a class of many names and many mistakes is not quadratic.
+    pub fn some_of(names: impl IntoIterator<Item = Ident>) -> Among {
+        Among::Listed(names.into_iter().take(1000).collect())
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Findings(pub Vec<Finding>);
 
@@ -64,6 +72,11 @@ impl Findings {
         at: impl Into<At>,
         message: impl Into<String>,
     ) -> &mut Finding {
+        // So many are never all shown, and each list of candidates would cost kilobytes.
+        if let Some(previous) = self.0.get_mut(10 * limits::DIAGNOSTICS..).and_then(<[_]>::last_mut)
+        {
+            previous.misspelt = None;
+        }
         self.0.push_mut(Finding::new(code, at.into(), message.into()))
     }
 

@@ -24,7 +24,7 @@ fn a_mod_reads_only_the_classes_that_it_needs() {
     let mut project = with_mod("return super.Size() + 1;");
     assert_eq!(project.check(), []);
     let [read, bodies] = project.ran(["source", "typed_body"]);
-    assert_eq!(read, ["Base", "Mine", "Object"]);
+    assert_eq!(read, ["Base", "Globals", "Mine", "Object"]);
     assert_eq!(bodies, ["Mine.Size"]);
 }
 

@@ -50,7 +50,10 @@ impl Checker<'_> {
         for (label, span) in std::mem::take(&mut self.gotos) {
             if !self.labels.contains_key(&label.name) && !self.has_syntax_errors {
                 let text = self.text;
-                let near = self.labels.values().take(crate::limits::DIAGNOSTICS);
+                let near = self
+                    .labels
+                    .values()
+                    .take_while(|_| self.labels.len() <= crate::limits::DIAGNOSTICS);
                 let labels = near.map(|span| quern_text::Ident::new(span.of(text))).collect();
                 self.report(
                     Code::UnknownLabel,

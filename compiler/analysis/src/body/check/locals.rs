@@ -29,17 +29,25 @@ impl Checker<'_> {
     /// The statements of a block that may start with locals.
     pub(super) fn with_locals(&mut self, block: Node, statements: &mut Block) {
         let mut in_declarations = true;
-        for node in block.parts() {
+        for node in block.children() {
             match node.kind {
+                // What the parser skipped of a `local`, or a declaration that lacks the word.
+                Kind::Keyword | Kind::Error if self.has_syntax_errors => self.note_unparsed(node),
                 Kind::Local if in_declarations => self.declare_locals(node),
                 Kind::Const => self.declare_constant(node),
                 Kind::Empty => {}
+                _ if node.is_token() => {}
                 _ => {
-                    in_declarations &= node.kind == Kind::Error;
+                    in_declarations = false;
                     self.statement(node, statements);
                 }
             }
         }
+    }
+
+    fn note_unparsed(&mut self, node: Node) {
+        let words = node.span.of(self.text).split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+        self.unparsed.extend(words.map(Name::new));
     }
 
     pub(super) fn late_locals(&mut self, node: Node) {

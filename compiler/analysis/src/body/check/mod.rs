@@ -23,7 +23,7 @@ mod unknown;
 use quern_syntax::parser::{self, BodyForm};
 use quern_syntax::{Element as Node, Kind, Span, Tree};
 use quern_text::Name;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use snippet::{Snippet, check_snippet};
 
@@ -94,6 +94,8 @@ struct Checker<'db> {
     /// A debugger may read and write what the class itself could not.
     is_privileged: bool,
     has_syntax_errors: bool,
+    /// The words of broken declarations of locals. Not finding one is no new mistake.
+    unparsed: FxHashSet<Name>,
     operators: &'db Operators,
     text: &'db str,
     body: TypedBody,
@@ -137,6 +139,7 @@ impl<'db> Checker<'db> {
             is_static,
             is_privileged: false,
             has_syntax_errors: !tree.errors.is_empty(),
+            unparsed: FxHashSet::default(),
             operators: operators(db, class),
             text,
             body: TypedBody {
@@ -150,7 +153,7 @@ impl<'db> Checker<'db> {
                 statements,
             },
             findings,
-            is_broken: false,
+            is_broken: !tree.errors.is_empty(),
             locals: FxHashMap::default(),
             uses: Vec::new(),
             constants: FxHashMap::default(),

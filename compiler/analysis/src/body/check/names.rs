@@ -181,9 +181,7 @@ impl Checker<'_> {
 
     fn unknown_name(&mut self, ident: Ident, span: Span, expect: Expect) -> ExprId {
         let (db, class) = (self.db, self.class);
-        if may_declare(db, class, ident.name)
-            || self.has_syntax_errors && self.is_in_broken_declaration(ident)
-        {
+        if may_declare(db, class, ident.name) || self.unparsed.contains(&ident.name) {
             return self.error();
         }
         let mut nearby: Vec<Ident> =
@@ -207,23 +205,6 @@ impl Checker<'_> {
             finding.misspelt(ident, Among::Values(nearby, class));
         }
         self.error()
-    }
-
-    /// Whether a line that starts like a declaration of locals has this word.
-    fn is_in_broken_declaration(&self, ident: Ident) -> bool {
-        let text = self.text;
-        let errors =
-            self.findings.0.iter().take_while(|finding| finding.code == Code::Syntax).take(16);
-        errors.into_iter().any(|finding| {
-            let At::Span(span) = finding.at else { return false };
-            let start = text[..span.start as usize].rfind('\n').map_or(0, |end| end + 1);
-            let words = text[start..]
-                .lines()
-                .next()
-                .unwrap_or("")
-                .split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
-            words.take(64).any(|word| word.eq_ignore_ascii_case(ident.as_str()))
-        })
     }
 
     pub(super) fn base(&mut self, node: Node) -> Base {
