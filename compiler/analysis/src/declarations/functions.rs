@@ -106,6 +106,22 @@ impl<'db> Rules<'db> {
             {
                 ("only an operator can `skip` a parameter", "remove `skip`")
             }
+            _ if !function
+                .params
+                .is_sorted_by_key(|param| param.flags.contains(Flags::OPTIONAL)) =>
+            {
+                (
+                    "every parameter after an optional one must be optional",
+                    "move the optional ones to the end",
+                )
+            }
+            _ if function
+                .params
+                .iter()
+                .any(|param| param.ty == Type::BOOL && param.flags.contains(Flags::OUT)) =>
+            {
+                ("a bool cannot be an `out` parameter", "use an `out byte`, or the result")
+            }
             _ => return None,
         })
     }

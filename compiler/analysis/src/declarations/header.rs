@@ -7,7 +7,7 @@ use crate::classes::{self, Fault, core, extends, find_class, is_in_doubt, lineag
 use crate::conversions::same_types;
 use crate::diagnostic::{At, Declaration};
 use crate::inputs::Class;
-use crate::items::{Flags, Named, Path};
+use crate::items::{Flags, Named, Path, header};
 use crate::members::{find_function, may_declare};
 use crate::resolve::Resolver;
 use crate::signatures::{Function, Variable, signatures};
@@ -77,6 +77,9 @@ impl Rules<'_> {
             return;
         };
         let Some(parent) = self.class_named(path) else { return };
+        let is_native = |class| {
+            header(db, class).as_ref().is_none_or(|header| header.flags.contains(Flags::NATIVE))
+        };
         let at_parent = At::Declaration(parent, Declaration::Header);
         match own.fault {
             Some(Fault::Cycle) => {
@@ -92,6 +95,18 @@ impl Rules<'_> {
                 let message =
                     format!("a class has at most {} ancestors", limits::INHERITANCE_DEPTH - 1);
                 self.findings.add(Code::Limit, path.mark, message);
+            }
+            _ if is_native(self.class) && !is_native(parent) && !own.is_interface => {
+                self.findings
+                    .add(
+                        Code::BadInheritance,
+                        path.mark,
+                        format!(
+                            "a native class extends only native classes, and `{path}` is not one"
+                        ),
+                    )
+                    .related(at_parent, "it is declared here")
+                    .help("remove `native`");
             }
             _ if self.class == core(db).interface
                 || own.is_interface == lineage(db, parent).is_interface => {}

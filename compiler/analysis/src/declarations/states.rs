@@ -1,15 +1,15 @@
 //! What states extend and ignore.
 
 use super::Rules;
-use crate::Code;
 use crate::classes::lineage;
 use crate::diagnostic::{Among, At};
 use crate::items::{Flags, Key, Path, StateItem};
 use crate::members::{
     find_function, find_state, find_state_function, may_declare, overridden_state, scope,
-    state_lineage,
+    state_lineage, state_parent,
 };
 use crate::types::Member;
+use crate::{Code, limits};
 
 impl Rules<'_> {
     pub(super) fn states(&mut self) {
@@ -72,6 +72,13 @@ impl Rules<'_> {
                 path.mark,
                 format!("the state `{}` is its own ancestor", state.name),
             );
+        } else if let Some(last) = state_lineage(db, state).nth(limits::INHERITANCE_DEPTH - 1)
+            && let Some(beyond) = state_parent(db, last)
+            && state_lineage(db, state).all(|seen| seen != beyond)
+        {
+            let message =
+                format!("a state has at most {} ancestors", limits::INHERITANCE_DEPTH - 1);
+            self.findings.add(Code::Limit, path.mark, message);
         }
     }
 

@@ -6,8 +6,8 @@ use rustc_hash::FxHashMap;
 use super::Rules;
 use super::sizes::{Size, Sizes};
 use crate::classes::lineage;
-use crate::diagnostic::{Among, At};
-use crate::items::{Flags, Key, Mark, VariableItem, header};
+use crate::diagnostic::{Among, At, Declaration};
+use crate::items::{ElementSyntax, Flags, Key, Mark, VariableItem, header};
 use crate::members::{self, field_owner, may_declare, struct_lineage};
 use crate::signatures::Variable;
 use crate::types::{Element, Shape};
@@ -77,6 +77,21 @@ impl Rules<'_> {
                     "a reference to an object cannot be a config variable",
                 )
                 .help("keep its path in a config string, and load it with `DynamicLoadObject`");
+        }
+        if let (Element::Struct(ty) | Element::Enum(ty), ElementSyntax::Named(used)) =
+            (variable.ty.element, item.ty.element)
+            && ty.class == self.class
+            && let Some(declared) = self.items.mark(Declaration::Item(Key::Type(ty.name.name)))
+            && used.mark < declared
+        {
+            self.findings
+                .add(
+                    Code::DeclarationOrder,
+                    used.mark,
+                    format!("`{used}` is used before it is declared"),
+                )
+                .related(declared, "it is declared here")
+                .help("move its declaration above this");
         }
         if matches!(variable.ty.shape, Shape::Fixed(_)) {
             let element = sizes.of(variable.ty.element.into(), 0);

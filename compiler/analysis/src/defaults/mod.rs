@@ -10,6 +10,7 @@ use quern_syntax::Span;
 use quern_syntax::defaults::{Block, Entry, Line};
 use quern_text::property::{Key, Value as Text};
 use quern_text::{Ident, Name, known};
+use rustc_hash::FxHashMap;
 
 use crate::Code;
 use crate::db::Db;
@@ -87,9 +88,16 @@ pub fn defaults(db: &dyn Db, class: Class) -> Defaults {
             Some(Element::Struct(structure)) => Owner::Struct(structure),
             _ => Owner::Class(class),
         };
-        let (open, seen, findings) = Default::default();
-        let mut reader =
-            Reader { db, class, open, seen, subobjects: &mut defaults.subobjects, findings };
+        let (open, seen, assigned, findings) = Default::default();
+        let mut reader = Reader {
+            db,
+            class,
+            open,
+            seen,
+            assigned,
+            subobjects: &mut defaults.subobjects,
+            findings,
+        };
         let edits = reader.block(&Block::new(text.as_str()), owner);
         defaults.findings.push(reader.findings);
         match structure {
@@ -114,7 +122,9 @@ struct Reader<'a> {
     /// The `Begin Object` blocks around the current line. A broken one has no subobject.
     open: Vec<(Span, Option<Subobject>)>,
     /// Where each subobject of the block begins.
-    seen: rustc_hash::FxHashMap<Name, Span>,
+    seen: FxHashMap<Name, Span>,
+    /// The line that last set each variable or element, by the start of its subobject.
+    assigned: FxHashMap<(Option<u32>, Name, Option<u32>), Span>,
     subobjects: &'a mut Vec<Subobject>,
     findings: Findings,
 }
@@ -130,6 +140,7 @@ impl Reader<'_> {
                 None => Some(owner),
             };
             if let Some(edit) = self.line(&line, owner) {
+                self.warn_if_repeated(&edit, line.span);
                 match self.open.last_mut() {
                     Some((_, Some(subobject))) => subobject.edits.push(edit),
                     _ => edits.push(edit),
@@ -143,6 +154,23 @@ impl Reader<'_> {
             self.end_object(span);
         }
         edits
+    }
+
+    /// A struct is set member by member, so a second value for one need not replace the first.
+    fn warn_if_repeated(&mut self, edit: &Edit, span: Span) {
+        let object = self.open.last().map(|(begin, _)| begin.start);
+        if matches!(edit.action, Action::Set(Value::Literal(_) | Value::Subobject(_)))
+            && let Some(first) = self.assigned.insert((object, edit.field.name, edit.index), span)
+        {
+            self.findings
+                .add(
+                    Code::IgnoredDefault,
+                    first,
+                    format!("this value of `{}` is replaced further down", edit.field),
+                )
+                .related(span, "it is set again here")
+                .help("remove one of them");
+        }
     }
 
     fn line(&mut self, line: &Line, owner: Option<Owner>) -> Option<Edit> {

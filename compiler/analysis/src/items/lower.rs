@@ -83,15 +83,15 @@ impl<'a> Lowering<'a> {
                     )
                     .related(keyword(header), "move it below this");
             }
-            (Kind::Var, _, Some(function)) => {
+            (Kind::Var | Kind::Enum | Kind::Struct, _, Some(function)) => {
                 self.findings
                     .add(
                         Code::DeclarationOrder,
                         keyword(node),
-                        "variables are declared before the first function or state",
+                        "variables, enums and structs are declared before the first function or state",
                     )
                     .related(keyword(function), "the first one is here")
-                    .help("move the variable above it");
+                    .help("move this above it");
             }
             _ => {}
         }

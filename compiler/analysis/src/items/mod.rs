@@ -60,8 +60,8 @@ pub(crate) struct Outline {
     pub findings: Findings,
 }
 
-/// Stands for a place among the declarations of a file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// Stands for a place among the declarations of a file. Those of later declarations are greater.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd)]
 pub struct Mark(pub(crate) u32);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -21,7 +21,7 @@ mod statements;
 mod unknown;
 
 use quern_syntax::parser::{self, BodyForm};
-use quern_syntax::{Element as Node, Kind, Span, Tree};
+use quern_syntax::{Element as Node, ErrorKind, Kind, Span, Tree};
 use quern_text::Name;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -61,6 +61,9 @@ pub(super) fn check_body(
     text: &str,
 ) -> (Option<TypedBody>, Findings) {
     let tree = parse(db, class, text, form(key));
+    if tree.errors.iter().any(|error| error.kind == ErrorKind::Limit) {
+        return (None, Findings(tree.errors.iter().map(Finding::from).collect()));
+    }
     let (state, function) = match key {
         BodyKey::Function { state, name } => {
             (state, own_function(db, class, Key::function(state, name.name)))
