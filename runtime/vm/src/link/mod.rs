@@ -10,6 +10,8 @@ mod dispatch;
 mod functions;
 mod instancing;
 mod layouts;
+#[cfg(test)]
+mod tests;
 
 use std::cell::RefCell;
 use std::sync::Arc;

@@ -7,6 +7,7 @@
 
 mod encode;
 mod handlers;
+mod pairs;
 mod paths;
 
 pub use encode::{encode, entry};
