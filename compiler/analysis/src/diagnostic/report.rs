@@ -123,7 +123,7 @@ impl<'db> Report<'db> {
                 ));
             }
             for span in
-                source.is_lossy.then(|| undecoded_literals(&source.text)).unwrap_or_default()
+                source.is_lossy.then(|| undecoded_literals(&source.text)).into_iter().flatten()
             {
                 let encoding = project(db).encoding(db).name();
                 let mut finding = Finding::new(

@@ -209,9 +209,7 @@ impl Parser<'_> {
         let named = self.expect(Kind::Ident, "the name of the enum");
         self.eat(Kind::Metadata);
         if named && self.expect(Kind::OpenBrace, "`{`") {
-            while !matches!(self.kind(), Kind::CloseBrace | Kind::End)
-                && !(self.starts_line(0) && self.at_declaration())
-            {
+            while !self.at_end_of_list() {
                 if !self.expect(Kind::Ident, "the name of a value") {
                     self.bump();
                     continue;
@@ -326,11 +324,15 @@ impl Parser<'_> {
         self.semicolon();
     }
 
+    /// A closing brace, or a sign that one is missing.
+    fn at_end_of_list(&self) -> bool {
+        matches!(self.kind(), Kind::CloseBrace | Kind::End)
+            || self.starts_line(0) && self.at_declaration()
+    }
+
     fn state_code(&mut self) {
         let mark = self.mark();
-        while !matches!(self.kind(), Kind::CloseBrace | Kind::End)
-            && !(self.starts_line(0) && self.at_declaration())
-        {
+        while !self.at_end_of_list() {
             self.bump();
         }
         self.wrap(mark, Kind::StateCode);

@@ -62,11 +62,10 @@ impl Parser<'_> {
                 .iter()
                 .map(|&kind| bracket_depth(kind))
                 .sum::<i32>();
-            while !matches!(
-                self.kind(),
-                Kind::End | Kind::Semicolon | Kind::OpenBrace | Kind::CloseBrace
-            ) && !(open <= 0 && stops(self.kind()))
-                && !self.at_statement_keyword()
+            while !(self.kind() == Kind::End
+                || self.kind().ends_statement()
+                || open <= 0 && stops(self.kind())
+                || self.at_statement_keyword())
             {
                 open += bracket_depth(self.kind());
                 self.bump();
@@ -154,8 +153,8 @@ impl Parser<'_> {
         if !self.lost {
             return;
         }
-        while !matches!(self.kind(), Kind::End | Kind::OpenBrace | Kind::CloseBrace)
-            && !(self.at > start && self.at_statement_keyword())
+        while !(matches!(self.kind(), Kind::End | Kind::OpenBrace | Kind::CloseBrace)
+            || self.at > start && self.at_statement_keyword())
         {
             // An open string has taken the rest of its line, and the `;` with it.
             let ends = matches!(self.kind(), Kind::Semicolon | Kind::UnterminatedQuote);

@@ -295,7 +295,16 @@ impl<S: Copy + Eq> Expander<'_, '_, S> {
         if self.is_switched_off(definition) || self.errors.len() > errors && text.text.is_empty() {
             return;
         }
-        let parts = split_arguments(&text.text);
+        let mut parts = split_arguments(&text.text);
+        // Shipped mods put the comma before a condition inside an `if, and the tag after it.
+        let is_conditional = frame.text[used.end..progress.at].contains("`if");
+        if let [_, tag] = &parts[..]
+            && definition.is_built_in()
+            && is_conditional
+            && text.text[tag.clone()].starts_with('\'')
+        {
+            parts.insert(1, 0..0);
+        }
         let arguments =
             Arguments { params: definition.params.as_deref().unwrap_or_default(), text, parts };
         let site = self.site(Some(definition.name), frame, &(used.start..progress.at));

@@ -210,6 +210,17 @@ impl<'db> Checker<'db> {
         }
     }
 
+    /// A static function may name a delegate, as shipped mods do to sort by its body. Unreal runs
+    /// that on the default object, for which a new one stands here.
+    pub(super) fn delegate_without_object(&mut self, ident: Ident) -> Option<Target<'db>> {
+        let function = self.is_static.then(|| find_function(self.db, self.class, ident.name))??;
+        (function.flags & (Flags::DELEGATE | Flags::STATIC) == Flags::DELEGATE).then(|| {
+            let new = ExprKind::New { class: ExprId::THIS, operands: Box::default() };
+            let receiver = self.add(new, Element::Object(self.class).into());
+            Target { function, dispatch: Dispatch::Direct, receiver }
+        })
+    }
+
     /// A function of the state, of the class, or of an outer class.
     pub(super) fn bare_function(&mut self, ident: Ident, span: Span) -> Option<Target<'db>> {
         let db = self.db;

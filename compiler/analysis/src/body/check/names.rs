@@ -43,6 +43,9 @@ impl Checker<'_> {
         if let Some(found) = self.variable(ident, node.span) {
             return found;
         }
+        if let Some(target) = self.delegate_without_object(ident) {
+            return self.function_value(target, node.span);
+        }
         // A function is tried before the enum values of every class, as those cost reading them all.
         if let Some(target) = self.bare_function(ident, node.span) {
             return self.function_value(target, node.span);
