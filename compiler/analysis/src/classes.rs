@@ -143,6 +143,16 @@ pub fn extends(db: &dyn Db, class: Class, ancestor: Class) -> bool {
     distance(db, class, ancestor).is_some()
 }
 
+/// Whether the class or an ancestor names the interface, or one that extends it.
+pub(crate) fn implements(db: &dyn Db, class: Class, interface: Class) -> bool {
+    lineage(db, class).classes.iter().any(|&class| {
+        let paths = header(db, class).iter().flat_map(|header| &header.implements);
+        paths
+            .filter_map(|&path| resolve_path(db, class, path))
+            .any(|own| extends(db, own, interface))
+    })
+}
+
 /// Whether the two may be related in a way that a mistake elsewhere hides.
 pub(crate) fn is_in_doubt(db: &dyn Db, a: Class, b: Class) -> bool {
     lineage(db, a).fault.is_some() || lineage(db, b).fault.is_some()

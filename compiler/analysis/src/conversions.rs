@@ -2,7 +2,7 @@
 
 use quern_text::known;
 
-use crate::classes::{core, distance, extends, is_in_doubt, lineage};
+use crate::classes::{core, distance, extends, implements, is_in_doubt, lineage};
 use crate::db::Db;
 use crate::inputs::Class;
 use crate::items::{Flags, Key};
@@ -80,6 +80,9 @@ fn by_declarations(db: &dyn Db, from: Element, to: Element) -> Option<Conversion
             Some(steps) => to_base(steps),
             // Any object will do for an interface: the test is left to run time.
             _ if lineage(db, to).is_interface || is_in_doubt(db, from, to) => {
+                conversion(Cost::Narrowing, Work::Cast)
+            }
+            _ if lineage(db, from).is_interface && implements(db, to, from) => {
                 conversion(Cost::Narrowing, Work::Cast)
             }
             _ => Option::None,

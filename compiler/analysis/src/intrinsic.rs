@@ -3,7 +3,8 @@
 
 use quern_text::{Ident, known};
 
-pub(crate) const COUNT: usize = CORE.len() + ENGINE.len() + EDITOR.len();
+pub(crate) const COUNT: usize =
+    CORE.len() + ENGINE.len() + IP_DRV.len() + WIN_DRV.len() + EDITOR.len();
 
 pub(crate) struct Intrinsic {
     pub name: &'static str,
@@ -20,6 +21,8 @@ pub(crate) fn classes(package: Ident) -> &'static [Intrinsic] {
     match package.name {
         known::CORE => CORE,
         known::ENGINE => ENGINE,
+        _ if is("IpDrv") => IP_DRV,
+        _ if is("WinDrv") => WIN_DRV,
         _ if is("UnrealEd") || is("Editor") => EDITOR,
         _ => &[],
     }
@@ -141,6 +144,17 @@ var array<ParticleSystem> FragmentDestroyEffects;",
     concrete("DemoRecDriver", "NetDriver"),
     concrete("LightMapTexture2D", "Texture2D"),
     concrete("World", "Object"),
+];
+
+const IP_DRV: &[Intrinsic] = &[
+    concrete("HTTPDownload", "Download"),
+    concrete("TcpipConnection", "NetConnection"),
+    concrete("TcpNetDriver", "NetDriver"),
+];
+
+const WIN_DRV: &[Intrinsic] = &[
+    concrete("WindowsClient", "Client"),
+    concrete("XnaForceFeedbackManager", "ForceFeedbackManager"),
 ];
 
 const EDITOR: &[Intrinsic] = &[

@@ -80,7 +80,8 @@ pub enum ExprKind {
     /// A function as a value. The call has no arguments.
     Bind(CallId),
     Convert(ExprId),
-    /// The object or class if it has this expression's type, else `none`.
+    /// The object or class if it has this expression's type, else `none`. For a dynamic array, the
+    /// same for each element.
     Cast(ExprId),
     /// The same value as another type, such as an enum as a byte.
     Retype(ExprId),

@@ -2,7 +2,7 @@
 
 use quern_analysis::body::{ExprId, ExprKind, NewOperands};
 use quern_analysis::literal::Literal;
-use quern_analysis::types::{Element, Type};
+use quern_analysis::types::{Element, Shape, Type};
 use quern_bytecode::{Creation, Op, Operand, RegisterKind};
 
 use super::{Effects, Emitter, Value, fold};
@@ -96,6 +96,9 @@ impl Emitter<'_> {
                 Some(self.produce(Op::Length, dest, ty, [index, 0]))
             }
             ExprKind::ClassOf(object) => Some(self.unary(Op::ClassOf, object, ty, dest)),
+            ExprKind::Cast(array) if ty.shape == Shape::Dynamic => {
+                Some(self.cast_elements(array, ty))
+            }
             ExprKind::Cast(object) => {
                 Some(self.unary(Op::Cast, object, ty, self.if_exactly(dest, ty)))
             }

@@ -65,7 +65,6 @@ impl Emitter<'_> {
         self.release_call(&prepared);
     }
 
-    /// The length is read afresh in each round, as the body may change it.
     pub(super) fn array_loop(
         &mut self,
         offset: u32,
@@ -75,17 +74,46 @@ impl Emitter<'_> {
     ) {
         let place = self.place(array, Effects::Locals);
         let index = self.frame.temporary(Type::INT);
+        self.for_each_index(&place, index, |emitter, end| {
+            let mut element = place.borrowed();
+            element.steps.push(Step::Index(Value::Register(index)));
+            emitter.current.push((element, index));
+            assignments.iter().for_each(|&(target, value)| emitter.assign(target, value));
+            emitter.current.pop();
+            emitter.loop_body(body, end);
+            emitter.asm.mark(offset, true);
+        });
+    }
+
+    /// A copy of an array in which each object that is no element of a `ty` is `none`.
+    pub(super) fn cast_elements(&mut self, array: ExprId, ty: Type) -> Value {
+        let source = self.place(array, Effects::None);
+        let (copy, index) = (self.frame.temporary(ty), self.frame.temporary(Type::INT));
+        self.asm.emit(Op::Zero, [Operand::register(copy).0, 0, 0]);
+        self.for_each_index(&source, index, |emitter, _| {
+            let mut element = source.borrowed();
+            element.steps.push(Step::Index(Value::Register(index)));
+            let wide = emitter.load(&element, emitter.ty(array).element.into(), None);
+            let wide = emitter.frame.take(&wide);
+            let narrow = emitter.produce(Op::Cast, None, ty.element.into(), [wide.0, 0]);
+            let fields = [
+                Operand::NOTHING.0,
+                emitter.take_place(&Place::of(Value::Register(copy))),
+                emitter.frame.take(&narrow).0,
+            ];
+            emitter.asm.emit(Op::AddItem, fields);
+        });
+        Value::Temporary(copy)
+    }
+
+    /// `round` is given the label after the loop. The length is read afresh in each round, as it
+    /// may change. The place and the index are given back at the end.
+    fn for_each_index(&mut self, array: &Place, index: u32, round: impl FnOnce(&mut Self, Label)) {
         let end = self.asm.label();
         self.copy(&Value::Constant(Literal::Int(0)), index);
-        self.jump_on_length(&place, index, false, end);
+        self.jump_on_length(array, index, false, end);
         let start = self.asm.label_here();
-        let mut element = place.borrowed();
-        element.steps.push(Step::Index(Value::Register(index)));
-        self.current.push((element, index));
-        assignments.iter().for_each(|&(target, value)| self.assign(target, value));
-        self.current.pop();
-        self.loop_body(body, end);
-        self.asm.mark(offset, true);
+        round(self, end);
         self.binary(
             Op::Add,
             &Value::Register(index),
@@ -93,9 +121,9 @@ impl Emitter<'_> {
             Type::INT,
             Some(index),
         );
-        self.jump_on_length(&place, index, true, start);
+        self.jump_on_length(array, index, true, start);
         self.asm.bind(end);
-        self.release_place(&place);
+        self.release_place(array);
         self.frame.release(&Value::Temporary(index));
     }
 

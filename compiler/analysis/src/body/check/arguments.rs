@@ -9,6 +9,7 @@ use crate::classes::{extends, is_in_doubt, lineage};
 use crate::conversions::{self, interchangeable};
 use crate::diagnostic::{At, Declaration};
 use crate::signatures::Variable;
+use crate::types::Shape;
 
 impl<'db> Checker<'db> {
     /// `node` is the call. `first` is its first argument, if that has been checked already.
@@ -40,6 +41,13 @@ impl<'db> Checker<'db> {
                     let value =
                         first.take().unwrap_or_else(|| self.expr(node, Expect::Type(param.ty)));
                     match self.yielded_class(function, param, &arguments) {
+                        Some(_)
+                            if arguments.iter().any(|argument| {
+                                matches!(argument, Argument::Value(ExprId::ERROR))
+                            }) =>
+                        {
+                            Argument::Value(ExprId::ERROR)
+                        }
                         Some(class) => self.iterator_variable(value, class, node.span),
                         None => self.reference(value, node.span, function, param),
                     }
@@ -160,7 +168,8 @@ impl<'db> Checker<'db> {
             return Argument::Reference(value);
         }
         // A variable for a narrower object is given a copy, and keeps what comes back only if it fits.
-        let is_reference = matches!(ty.scalar(), Some(Element::Object(_) | Element::Class(_)));
+        let is_reference = matches!(ty.element, Element::Object(_) | Element::Class(_))
+            && !matches!(ty.shape, Shape::Fixed(_));
         if is_reference
             && conversions::implicit(db, ty, param.ty).is_some()
             && let Some(input) = self.converted(value, param.ty)

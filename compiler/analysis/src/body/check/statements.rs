@@ -69,16 +69,6 @@ impl Checker<'_> {
         let mut target = self.expr(left, Expect::Nothing);
         if !self.overwrite(target, left.span) {
             target = self.error();
-        } else if matches!(self.ty(target).shape, crate::types::Shape::Fixed(_))
-            && !self.is_privileged
-        {
-            self.report(
-                Code::NotAssignable,
-                left.span,
-                "a static array cannot be assigned as a whole",
-            )
-            .help("assign its elements one by one");
-            target = self.error();
         }
         let value = self.expr_as(right, self.ty(target), self.declaration_of(target));
         Some(StatementKind::Assign { target, value })
