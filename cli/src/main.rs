@@ -16,7 +16,7 @@ mod terminal;
 mod watch;
 
 use std::num::NonZeroUsize;
-use std::{panic, process};
+use std::{panic, process, thread};
 
 use clap::Parser;
 
@@ -43,8 +43,15 @@ fn main() {
 
 /// The command itself runs in the pool, so a run on one thread hands no work over.
 fn start_pool(jobs: Option<NonZeroUsize>) -> Outcome<rayon::ThreadPool> {
-    let start = |threads| {
-        rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES).build()
+    let start = |count| {
+        let mut threads = Vec::new();
+        let spawn = |worker: rayon::ThreadBuilder| {
+            threads.push(thread::Builder::new().stack_size(STACK_BYTES).spawn(|| worker.run())?);
+            Ok(())
+        };
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(count).spawn_handler(spawn).build();
+        // The threads of a pool that failed give their stacks back as they end.
+        pool.inspect_err(|_| threads.into_iter().for_each(|thread| drop(thread.join())))
     };
     let pool = match jobs {
         Some(jobs) => start(jobs.get().min(MAX_THREADS)),

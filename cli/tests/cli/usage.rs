@@ -52,6 +52,14 @@ fn bad_usage_exits_with_2() {
     }
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn many_cores_are_no_error_where_address_space_is_short() {
+    let mut limited = std::process::Command::new("sh");
+    limited.args(["-c", r#"ulimit -v 2097152 && exec "$0" eval 6*7"#, env!("CARGO_BIN_EXE_quern")]);
+    Output::of(limited.env("RAYON_NUM_THREADS", "16")).exits(0).prints("42");
+}
+
 #[test]
 fn completions_know_the_flags() {
     for shell in ["bash", "zsh", "fish", "powershell", "elvish"] {
