@@ -61,6 +61,7 @@ pub(crate) fn implicit(db: &dyn Db, from: Type, to: Type) -> Option<Conversion> 
         (Enum(a), Enum(b)) if a.name.name == b.name.name => to_base(1),
         (Byte | Enum(_), Int) => conversion(Cost::ByteToInt, Work::Convert),
         (Byte | Enum(_) | Int, Float) => conversion(Cost::ToFloat, Work::Convert),
+        (Byte, Enum(_)) => conversion(Cost::Narrowing, Work::Nothing),
         (Int | Float, Byte) | (Float, Int) => conversion(Cost::Narrowing, Work::Convert),
         (None, Object(_) | Class(_) | Delegate(_)) => to_base(1),
         // Epic's compiler holds only a function against a signature, never a variable.
@@ -109,7 +110,7 @@ pub(crate) fn explicit(db: &dyn Db, from: Type, to: Type) -> Option<Conversion> 
     }
     let is_plain = |element| matches!(element, Bool | Byte | Enum(_) | Int | Float | String);
     let work = match (from.scalar()?, to.scalar()?) {
-        (Byte | Enum(_), Enum(_)) => Work::Nothing,
+        (Enum(_), Enum(_)) => Work::Nothing,
         (from, to) if is_plain(from) && is_plain(to) => Work::Convert,
         (Name | Object(_) | Class(_) | None, String | Bool)
         | (String, Name)

@@ -105,6 +105,10 @@ impl Checker<'_> {
         }
     }
 
+    pub(super) fn is_named(&self, expr: ExprId, name: Ident) -> bool {
+        self.declared_variable(expr).is_some_and(|(variable, ..)| variable.name.name == name.name)
+    }
+
     /// Where the type of an expression was declared.
     pub(super) fn declaration_of(&self, expr: ExprId) -> Option<At> {
         match self.body[expr].kind {

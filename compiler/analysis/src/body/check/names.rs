@@ -329,6 +329,12 @@ impl Checker<'_> {
                         self.add(ExprKind::StructField { of: value, name: field.name }, field.ty),
                     );
                 }
+                // A variable that is named like its enum does not hide the enum's values.
+                Type { element: Element::Enum(enumeration), .. }
+                    if self.is_named(value, enumeration.name) =>
+                {
+                    return self.member_variable(Base::Enum(enumeration), name);
+                }
                 Type { element: Element::Object(class), .. } => (value, class),
                 Type { element: Element::Class(class), .. } => {
                     match find_value(db, core(db).class, word) {

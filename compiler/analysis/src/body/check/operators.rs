@@ -60,20 +60,13 @@ impl<'db> Checker<'db> {
             if let Some(branches) = branches.take_if(|_| is_condition) {
                 let expect = pending.last().map_or(expect, |last| self.expectation(last));
                 right = (self.choice(right, branches, expect), right.1.to(branches[1].span));
-                if let Some(last) = pending.last().filter(|last| self.ty(last.left.0) == Type::BOOL)
-                    && !matches!(self.ty(right.0), Type::BOOL | Type::ERROR)
-                    && !matches!(last.symbol.as_str(), "$" | "@")
-                {
-                    self.report(
-                        Code::TypeMismatch,
-                        node.span,
-                        format!(
-                            "`?:` takes only what follows this `{}` as its condition",
-                            last.symbol
-                        ),
-                    )
-                    .help("put the whole condition in brackets");
-                    return None;
+                let is_stuck = |last: &Pending| {
+                    self.ty(last.left.0) == Type::BOOL
+                        && !matches!(self.ty(right.0), Type::BOOL | Type::ERROR)
+                        && !matches!(last.symbol.as_str(), "$" | "@")
+                };
+                if pending.last().is_some_and(is_stuck) {
+                    right = self.widen_condition(pending.pop()?, right, node.span)?;
                 }
             }
             match pending.pop() {
@@ -81,6 +74,33 @@ impl<'db> Checker<'db> {
                 None => return Some(right.0),
             }
         }
+    }
+
+    /// A `?:` that gives no bool has taken the right operand of an operator on bools. No shipped
+    /// code does that after `&&` or `||`, but `B == true ? 1 : 2` is said to compile.
+    fn widen_condition(
+        &mut self,
+        operator: Pending,
+        (choice, span): Operand,
+        whole: Span,
+    ) -> Option<Operand> {
+        let symbol = operator.symbol;
+        if let (ExprKind::Conditional { condition, then, otherwise }, "==" | "!=") =
+            (self.body[choice].kind.clone(), symbol.as_str())
+        {
+            let (condition, span) = self.reduce(operator, (condition, span));
+            return Some((
+                self.add(ExprKind::Conditional { condition, then, otherwise }, self.ty(choice)),
+                span,
+            ));
+        }
+        self.report(
+            Code::TypeMismatch,
+            whole,
+            format!("`?:` takes only what follows this `{symbol}` as its condition"),
+        )
+        .help("put the whole condition in brackets");
+        None
     }
 
     /// What the branches of a `?:` may assume when it is the right operand.
