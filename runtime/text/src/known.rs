@@ -82,11 +82,16 @@ pub fn find(word: &str) -> Option<Name> {
     let mut slot = first_slot(word.as_bytes());
     loop {
         let id = usize::from(TABLE[slot]).checked_sub(1)?;
-        if SPELLINGS[id].eq_ignore_ascii_case(word) {
+        if is_spelling(SPELLINGS[id], word) {
             return Some(Name(id as u32));
         }
         slot = (slot + 1) % SLOTS;
     }
+}
+
+/// Most keywords are written in their usual case, which is quicker to see.
+fn is_spelling(usual: &str, word: &str) -> bool {
+    usual == word || usual.eq_ignore_ascii_case(word)
 }
 
 const SLOTS: usize = 2048;

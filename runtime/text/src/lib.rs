@@ -4,6 +4,7 @@
 #![doc(hidden)]
 
 pub mod ini;
+mod interner;
 pub mod known;
 mod name;
 pub mod name_table;

@@ -2,15 +2,9 @@
 //!
 //! Ids depend on which thread came first, so neither type is `Ord` and no output may follow them.
 
-use std::cell::RefCell;
 use std::fmt;
-use std::hash::BuildHasher;
-use std::sync::LazyLock;
 
-use dashmap::DashMap;
-use rustc_hash::FxBuildHasher;
-
-use crate::known;
+use crate::{interner, known};
 
 /// An identifier without its letter case: the only way that identifiers are compared.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -20,7 +14,7 @@ pub struct Name(pub(crate) u32);
 /// change of letter case reaches whatever prints the identifier.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Ident {
-    spelling: u32,
+    pub(crate) spelling: u32,
     pub name: Name,
 }
 
@@ -37,94 +31,13 @@ impl Name {
 }
 
 impl Ident {
+    #[inline]
     pub fn new(text: &str) -> Ident {
-        if text.len() > Recent::LONGEST {
-            return INTERNER.intern(text);
-        }
-        let mut padded = [0; Recent::LONGEST + 1];
-        padded[..text.len()].copy_from_slice(text.as_bytes());
-        padded[Recent::LONGEST] = text.len() as u8 + 1;
-        let slot = FxBuildHasher.hash_one(text.as_bytes()) as usize % Recent::SLOTS;
-        RECENT.with_borrow_mut(|recent| {
-            let recent = &mut recent[slot];
-            if recent.padded != padded {
-                *recent = Recent { padded, ident: INTERNER.intern(text) };
-            }
-            recent.ident
-        })
+        interner::intern(text)
     }
 
     pub fn as_str(self) -> &'static str {
-        INTERNER.spellings[self.spelling as usize]
-    }
-}
-
-/// Most identifiers repeat within a file. A small table for each thread, with the text in its
-/// slots, spares them the shared map's lock and its cache misses.
-#[derive(Clone)]
-struct Recent {
-    /// The text, zeros, and one more than its length.
-    padded: [u8; Recent::LONGEST + 1],
-    ident: Ident,
-}
-
-impl Recent {
-    const LONGEST: usize = 23;
-    const SLOTS: usize = 4096;
-    const EMPTY: Recent = Recent { padded: [0; Recent::LONGEST + 1], ident: known::NONE.known() };
-}
-
-thread_local! {
-    static RECENT: RefCell<Vec<Recent>> = RefCell::new(vec![Recent::EMPTY; Recent::SLOTS]);
-}
-
-static INTERNER: LazyLock<Interner> = LazyLock::new(|| {
-    let interner = Interner::default();
-    for text in known::SPELLINGS {
-        interner.intern(text);
-    }
-    interner
-});
-
-#[derive(Default)]
-struct Interner {
-    spellings: boxcar::Vec<&'static str>,
-    idents: DashMap<&'static str, Ident, FxBuildHasher>,
-    /// The first spelling of a name lends it its id.
-    names: DashMap<CaseBlind<'static>, Name, FxBuildHasher>,
-}
-
-impl Interner {
-    fn intern(&self, text: &str) -> Ident {
-        if let Some(ident) = self.idents.get(text) {
-            return *ident;
-        }
-        let text: &'static str = Box::leak(text.into());
-        *self.idents.entry(text).or_insert_with(|| {
-            let spelling = self.spellings.push(text) as u32;
-            Ident { spelling, name: *self.names.entry(CaseBlind(text)).or_insert(Name(spelling)) }
-        })
-    }
-}
-
-struct CaseBlind<'a>(&'a str);
-
-impl PartialEq for CaseBlind<'_> {
-    fn eq(&self, other: &Self) -> bool {
-        self.0.eq_ignore_ascii_case(other.0)
-    }
-}
-
-impl Eq for CaseBlind<'_> {}
-
-impl std::hash::Hash for CaseBlind<'_> {
-    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
-        for chunk in self.0.as_bytes().chunks(8) {
-            let mut word = [0; 8];
-            word[..chunk.len()].copy_from_slice(chunk);
-            // This bit is all that tells a capital from a small letter.
-            state.write_u64(u64::from_le_bytes(word) | 0x2020_2020_2020_2020);
-        }
+        interner::spelling(self.spelling)
     }
 }
 
@@ -142,7 +55,7 @@ impl fmt::Debug for Ident {
 
 impl fmt::Debug for Name {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.pad(&INTERNER.spellings[self.0 as usize].to_ascii_lowercase())
+        f.pad(&interner::spelling(self.0).to_ascii_lowercase())
     }
 }
 
