@@ -1,11 +1,14 @@
 //! Classes by name, and how they descend from one another. Nothing here reads past a header.
 
+use std::sync::Arc;
+
 use quern_text::{Ident, Name, known};
 
 use crate::db::{Db, firewall, project};
 use crate::inputs::{Class, Package};
 use crate::items::{Flags, Path, header};
 use crate::limits;
+use crate::shortcuts::Shortcuts;
 
 /// The classes that the language itself refers to. The loader sees to it that they exist.
 #[derive(Clone, Copy, PartialEq)]
@@ -100,9 +103,13 @@ pub fn parent(db: &dyn Db, class: Class) -> Option<Class> {
     }
 }
 
+pub fn lineage(db: &dyn Db, class: Class) -> &Lineage {
+    Shortcuts::read::<Arc<_>>(db, class, |known| &known.lineage, trace_lineage)
+}
+
 /// Walks in a loop, since users can write a cycle.
 #[salsa::tracked]
-pub fn lineage(db: &dyn Db, class: Class) -> Lineage {
+fn trace_lineage(db: &dyn Db, class: Class) -> Arc<Lineage> {
     let object = core(db).object;
     let (mut classes, mut fault) = (vec![class], None);
     while let Some(next) = parent(db, classes[classes.len() - 1]) {
@@ -127,7 +134,8 @@ pub fn lineage(db: &dyn Db, class: Class) -> Lineage {
     let fault = fault.or((within.is_some() && outer.is_none()).then_some(Fault::Unrooted));
     let is_interface = class == core(db).interface
         || header(db, class).as_ref().is_some_and(|header| header.flags.contains(Flags::INTERFACE));
-    Lineage { classes, within: outer.filter(|&outer| outer != object), is_interface, fault }
+    let within = outer.filter(|&outer| outer != object);
+    Arc::new(Lineage { classes, within, is_interface, fault })
 }
 
 /// How many steps lead from `class` up to `ancestor`.

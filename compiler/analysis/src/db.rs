@@ -4,6 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use crate::activity::Activity;
 use crate::inputs::{Loader, Project};
+use crate::shortcuts::Shortcuts;
 use crate::{Files, ProjectSpec};
 
 #[salsa::db]
@@ -17,6 +18,8 @@ pub struct Context {
     pub(crate) is_frozen: bool,
     pub activity: Activity,
     project: OnceLock<Project>,
+    /// Only a frozen database has them.
+    pub(crate) shortcuts: OnceLock<Box<[Shortcuts]>>,
 }
 
 /// A handle for one thread. Clones share all results.
@@ -45,11 +48,15 @@ impl Database {
         is_frozen: bool,
         activity: Activity,
     ) -> (Database, Loader) {
-        let context = Arc::new(Context { files, is_frozen, activity, project: OnceLock::new() });
+        let (project, shortcuts) = Default::default();
+        let context = Arc::new(Context { files, is_frozen, activity, project, shortcuts });
         let mut db = Database { storage: salsa::Storage::default(), context };
         let mut loader = Loader::new(&db);
         db.context.project.get_or_init(|| loader.project());
         loader.load(&mut db, spec);
+        if is_frozen {
+            db.context.shortcuts.get_or_init(|| Shortcuts::table(&db));
+        }
         (db, loader)
     }
 }

@@ -28,6 +28,7 @@ pub mod literal;
 pub mod members;
 mod operators;
 mod resolve;
+mod shortcuts;
 pub mod signatures;
 pub mod source;
 mod spec;

@@ -9,6 +9,7 @@ use crate::db::{Db, firewall};
 use crate::inputs::Class;
 use crate::items::{ConstValue, EnumItem, Items, Key, Slot, StateItem, items};
 use crate::limits;
+use crate::shortcuts::Shortcuts;
 use crate::signatures::{self, Function, Struct, Variable};
 use crate::types::{Element, Member};
 
@@ -19,11 +20,18 @@ pub enum Value {
 }
 
 /// The items of a class and of its ancestors, nearest first.
-#[salsa::tracked(no_eq)]
-pub(crate) fn scope(db: &dyn Db, class: Class) -> Vec<(Class, Arc<Items>)> {
-    lineage(db, class).classes.iter().map(|&class| (class, items(db, class).clone())).collect()
+pub(crate) type Scope = Arc<[(Class, Arc<Items>)]>;
+
+pub(crate) fn scope(db: &dyn Db, class: Class) -> &Scope {
+    #[salsa::tracked(no_eq)]
+    fn scope(db: &dyn Db, class: Class) -> Scope {
+        lineage(db, class).classes.iter().map(|&class| (class, items(db, class).clone())).collect()
+    }
+
+    Shortcuts::read(db, class, |known| &known.scope, scope)
 }
 
+#[inline]
 fn find_slot(db: &dyn Db, class: Class, key: Key) -> Option<(Class, &Items, Slot)> {
     scope(db, class).iter().find_map(|(class, items)| Some((*class, &**items, items.slot(key)?)))
 }

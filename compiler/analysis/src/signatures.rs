@@ -3,6 +3,8 @@
 //! A checked class needs all of them, and resolves them in one query. In a dependency each is a
 //! query of its own, since one member of a foreign struct's type would read the whole package.
 
+use std::sync::Arc;
+
 use quern_text::{Ident, Name};
 use rustc_hash::FxHashMap;
 
@@ -12,6 +14,7 @@ use crate::diagnostic::{At, Findings};
 use crate::inputs::Class;
 use crate::items::{Flags, FunctionItem, Key, StructItem, items};
 use crate::resolve::Resolver;
+use crate::shortcuts::Shortcuts;
 use crate::types::{Element, Member, Type};
 
 /// In the order of the class's items.
@@ -57,8 +60,12 @@ pub struct Function {
     pub result: Type,
 }
 
+pub fn signatures(db: &dyn Db, class: Class) -> &Signatures {
+    Shortcuts::read::<Arc<_>>(db, class, |known| &known.signatures, resolve_signatures)
+}
+
 #[salsa::tracked]
-pub fn signatures(db: &dyn Db, class: Class) -> Signatures {
+fn resolve_signatures(db: &dyn Db, class: Class) -> Arc<Signatures> {
     let items = items(db, class);
     let _running = class.trace(db, "signatures");
     let mut findings = Findings::default();
@@ -68,7 +75,7 @@ pub fn signatures(db: &dyn Db, class: Class) -> Signatures {
     let functions = items.functions.iter().map(|item| resolver.function(item)).collect();
     // Variables that are declared together share their type, and its mistakes.
     findings.0.dedup();
-    Signatures { fields, structs, functions, findings }
+    Arc::new(Signatures { fields, structs, functions, findings })
 }
 
 macro_rules! one_signature {
@@ -81,6 +88,9 @@ macro_rules! one_signature {
                 Some(Resolver { db, class, findings: &mut Findings::default() }.$resolve(item))
             }
 
+            if let Some(all) = Shortcuts::of(db, class).and_then(|known| known.signatures.get()) {
+                return &all.$list[index as usize];
+            }
             let lazy =
                 class.package(db).is_dependency(db).then(|| $name(db, class, index).as_ref());
             lazy.flatten().unwrap_or_else(|| &signatures(db, class).$list[index as usize])

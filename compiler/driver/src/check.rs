@@ -1,5 +1,5 @@
-//! Checks classes in passes: files, signatures, bodies, reports. A thread that needs a running query waits for it, so each pass
-//! finishes what the next one shares.
+//! Checks classes in passes: files, signatures, bodies, reports. A thread that needs a running
+//! query waits for it, so each pass finishes what the next one shares.
 
 use quern_analysis::body::{Body, typed_body};
 use quern_analysis::classes::lineage;

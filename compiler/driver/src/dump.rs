@@ -121,7 +121,7 @@ fn dump(db: &Database, stage: Stage, (class, only): &Selection, optimize: bool) 
         }
         Stage::Tree => {
             if only.is_none() {
-                dump.text = parser::parse_outline(text, tokens(db, class)).dump();
+                dump.text = parser::parse_outline(text, tokens(db, class)).root().dump();
             }
             keys().for_each(|key| {
                 _ = write!(dump.text, "// {key}\n{}", body_tree(db, Body::new(db, class, key)))

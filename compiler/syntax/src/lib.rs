@@ -1,8 +1,7 @@
 //! UnrealScript as text and trees. This crate knows nothing of salsa or of types.
 //!
 //! A file is read in two steps. Its *outline* holds the declarations, with each body as one opaque
-//! token; a body gets a tree of its own when somebody asks. Every tree is lossless and every text
-//! has one.
+//! token; a body gets a tree of its own when somebody asks. Every text has a lossless tree.
 //!
 //! Internal to quern: nothing here is a stable interface.
 #![doc(hidden)]
@@ -15,8 +14,10 @@ pub mod limits;
 pub mod parser;
 pub mod preprocess;
 mod scan;
+mod span;
 mod tree;
 
 pub use error::{ErrorKind, SyntaxError};
 pub use kind::Kind;
-pub use tree::{Children, Element, Span, Tree};
+pub use span::Span;
+pub use tree::{Children, Element, FlatTree, Tree};

@@ -10,6 +10,7 @@ use std::sync::{Arc, Mutex};
 
 use quern_syntax::Span;
 use quern_syntax::lexer::{Relocation, same_tokens};
+use quern_syntax::parser::parse_body;
 
 pub use check::{Snippet, check_snippet};
 pub use typed::*;
@@ -19,6 +20,7 @@ use crate::db::Db;
 use crate::diagnostic::Findings;
 use crate::inputs::Class;
 use crate::items::{BodyKey, outline};
+use crate::operators::operators;
 use crate::source::{Excerpt, expanded};
 
 #[salsa::interned(revisions = usize::MAX)]
@@ -38,9 +40,17 @@ impl PartialEq for BodyText {
     }
 }
 
-#[salsa::tracked]
-fn body_text<'db>(db: &'db dyn Db, body: Body<'db>) -> BodyText {
-    BodyText(Excerpt::new(db, &expanded(db, body.class(db)).text, body.span(db)))
+fn body_text(db: &dyn Db, body: Body) -> Excerpt {
+    fn cut(db: &dyn Db, body: Body) -> Excerpt {
+        Excerpt::new(db, &expanded(db, body.class(db)).text, body.span(db))
+    }
+
+    #[salsa::tracked]
+    fn body_text<'db>(db: &'db dyn Db, body: Body<'db>) -> BodyText {
+        BodyText(cut(db, body))
+    }
+
+    if db.context().is_frozen { cut(db, body) } else { body_text(db, body).0.clone() }
 }
 
 /// What checking a body has found.
@@ -55,14 +65,10 @@ pub struct Checked {
 /// The tree is built here and dropped here: only this query ever reads it.
 #[salsa::tracked(no_eq)]
 pub fn typed_body<'db>(db: &'db dyn Db, body: Body<'db>) -> Checked {
-    let text = &body_text(db, body).0;
+    let text = body_text(db, body);
     let _running = body.trace(db, "typed_body");
     let (typed, findings) = check::check_body(db, body.class(db), body.key(db), text.as_str());
-    Checked {
-        text: text.clone(),
-        findings,
-        typed: typed.map(|typed| Mutex::new(Some(Arc::new(typed)))),
-    }
+    Checked { text, findings, typed: typed.map(|typed| Mutex::new(Some(Arc::new(typed)))) }
 }
 
 impl Checked {
@@ -89,8 +95,10 @@ impl Checked {
 
 /// The tree of a body, as text.
 pub fn body_tree(db: &dyn Db, body: Body) -> String {
-    check::parse(db, body.class(db), body_text(db, body).0.as_str(), check::form(body.key(db)))
-        .dump()
+    let (text, operators) = (body_text(db, body), operators(db, body.class(db)));
+    let is_operator = |symbol, fixity| operators.get(symbol, fixity).is_some();
+    db.context().activity.bodies_parsed.add();
+    parse_body(text.as_str(), check::form(body.key(db)), &is_operator).root().dump()
 }
 
 /// Carries the spans of a typed body to where its tokens now stand in the expanded file.
@@ -101,7 +109,7 @@ pub struct Placement {
 
 impl Placement {
     pub fn new(db: &dyn Db, body: Body) -> Placement {
-        let (then, now) = (&typed_body(db, body).text, &body_text(db, body).0);
+        let (then, now) = (&typed_body(db, body).text, &body_text(db, body));
         Placement {
             start: body.span(db).start,
             relocation: (then != now).then(|| Relocation::new(then.as_str(), now.as_str())),

@@ -39,7 +39,7 @@ pub(super) fn closest(db: &dyn Db, wrong: Ident, among: &Among) -> Option<Ident>
 fn candidates(db: &dyn Db, among: &Among, add: &mut dyn FnMut(Ident)) {
     let in_scope = |class: Class| {
         enclosing(db, class)
-            .flat_map(|class| scope(db, class))
+            .flat_map(|class| scope(db, class).iter())
             .map(|(_, items)| -> &Items { items })
     };
     match *among {

@@ -64,6 +64,7 @@ impl Lowering<'_> {
     /// Also gives where the first default value starts.
     fn params(&mut self, node: Element) -> (Vec<VariableItem>, Option<u32>) {
         let (mut params, mut first_default) = (Vec::<VariableItem>::new(), None);
+        params.reserve_exact(node.all(Kind::Param).count());
         for param in node.all(Kind::Param) {
             if params.len() > limits::PARAMS {
                 break;

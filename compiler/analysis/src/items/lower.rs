@@ -33,9 +33,15 @@ impl<'a> Lowering<'a> {
         self.items.is_partial = is_partial
             || tree.errors.iter().any(|error| error.kind == quern_syntax::ErrorKind::Limit);
         let root = tree.root();
-        let count = root.parts().count();
-        self.items.slots.reserve(count);
-        self.marks.reserve(count * 3);
+        let (mut variables, mut functions) = (0, 0);
+        for node in root.children() {
+            variables += usize::from(node.kind == Kind::Var);
+            functions += usize::from(node.kind == Kind::Function);
+        }
+        self.items.fields.reserve_exact(variables);
+        self.items.functions.reserve_exact(functions);
+        self.items.slots.reserve(variables + functions);
+        self.marks.reserve(4 + variables * 2 + functions * 4);
         // Marks are then the same as those of the `header` query.
         let header = root.child(Kind::Header);
         self.items.header = header.map(|header| self.header(header)).unwrap_or_default();
@@ -183,7 +189,7 @@ impl<'a> Lowering<'a> {
 
     /// Enters a name, unless it is taken.
     pub(super) fn declare(&mut self, key: Key, name: Named, slot: Slot) -> bool {
-        let first = *self.items.slots.entry(key).or_insert(slot);
+        let first = self.items.slots.insert(key, slot);
         if first != slot {
             let first = self.items.named(first);
             self.duplicate(name, first);

@@ -6,8 +6,8 @@
 mod class;
 mod flags;
 mod functions;
-
 mod lower;
+mod slots;
 mod variables;
 
 use std::sync::Arc;
@@ -24,6 +24,7 @@ use crate::db::Db;
 use crate::diagnostic::{Declaration, Findings};
 use crate::inputs::Class;
 use crate::literal::Literal;
+use crate::shortcuts::Shortcuts;
 use crate::source::{expanded, tokens};
 
 /// Reads no further than the class declaration.
@@ -45,9 +46,13 @@ pub(crate) fn outline(db: &dyn Db, class: Class) -> Outline {
 }
 
 /// Changes only when a declaration does.
-#[salsa::tracked]
-pub fn items(db: &dyn Db, class: Class) -> Arc<Items> {
-    outline(db, class).items.clone()
+pub fn items(db: &dyn Db, class: Class) -> &Arc<Items> {
+    #[salsa::tracked]
+    fn items(db: &dyn Db, class: Class) -> Arc<Items> {
+        outline(db, class).items.clone()
+    }
+
+    Shortcuts::read(db, class, |known| &known.items, items)
 }
 
 pub(crate) struct Outline {
@@ -103,7 +108,7 @@ pub struct Items {
     /// The variables under each condition.
     pub replicated: Vec<Vec<Named>>,
     pub bodies: Vec<BodyKey>,
-    pub(crate) slots: FxHashMap<Key, Slot>,
+    pub(crate) slots: slots::Slots,
     /// The words of declarations that could not be parsed. Not finding one is no new mistake.
     pub(crate) unparsed: FxHashSet<Name>,
     /// Some of the text is missing altogether, so any name may have been declared.
@@ -238,8 +243,9 @@ impl Key {
 }
 
 impl Items {
+    #[inline]
     pub(crate) fn slot(&self, key: Key) -> Option<Slot> {
-        self.slots.get(&key).copied()
+        self.slots.get(key)
     }
 
     pub(crate) fn named(&self, slot: Slot) -> Named {

@@ -206,7 +206,7 @@ impl Lowering<'_> {
         // Two enums of one class may share a value's name: the first then answers to the bare one.
         for (number, value) in values.iter().enumerate() {
             let slot = Slot::EnumValue(index, number as u8);
-            self.items.slots.entry(Key::EnumValue(value.ident.name)).or_insert(slot);
+            self.items.slots.insert(Key::EnumValue(value.ident.name), slot);
         }
         self.items.enums.push(EnumItem { name, values });
     }

@@ -69,7 +69,10 @@ fn parsing_is_lossless() {
         for _ in 0..8 {
             assert_eq!(parser::parse_outline(&text, &lexer::lex_outline(&text)).text(), text);
             for form in [BodyForm::Function, BodyForm::Statements, BodyForm::Expression] {
-                assert_eq!(parser::parse_body(&text, form, &|_, _| false).text(), text);
+                let tree = parser::parse_body(&text, form, &|_, _| false);
+                assert_eq!(tree.text(), text);
+                let flat = parser::parse_flat_body(&text, form, &|_, _| false);
+                assert_eq!((flat.root().dump(), &flat.errors), (tree.root().dump(), &tree.errors));
             }
             text = mutate(&text, &mut random);
         }

@@ -2,10 +2,10 @@
 
 use quern_text::known;
 
-use super::Parser;
+use super::{Builder, Parser};
 use crate::{ErrorKind, Kind, Span, SyntaxError};
 
-impl Parser<'_> {
+impl<B: Builder> Parser<'_, B> {
     pub(super) fn file(&mut self) {
         for &token in &self.tokens.unclosed {
             let start = self.tokens.spans[token as usize].start;

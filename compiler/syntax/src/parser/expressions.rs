@@ -2,8 +2,7 @@
 
 use quern_text::Name;
 
-use super::{Fixity, Parser};
-use crate::tree::Mark;
+use super::{Builder, Fixity, Mark, Parser};
 use crate::{Kind, limits};
 
 fn starts_operand(kind: Kind) -> bool {
@@ -13,7 +12,7 @@ fn starts_operand(kind: Kind) -> bool {
     )
 }
 
-impl Parser<'_> {
+impl<B: Builder> Parser<'_, B> {
     /// An expression that is not a part of another.
     pub(super) fn whole_expression(&mut self) {
         self.operators = 0;

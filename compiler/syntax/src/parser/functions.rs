@@ -3,7 +3,7 @@
 use quern_text::Name;
 use quern_text::known::*;
 
-use super::Parser;
+use super::{Builder, Parser};
 use crate::Kind;
 
 /// More than anyone writes. It bounds the look-ahead.
@@ -24,7 +24,7 @@ fn is_function_keyword(word: Name) -> bool {
     matches!(word, FUNCTION | EVENT | DELEGATE | OPERATOR | PREOPERATOR | POSTOPERATOR)
 }
 
-impl Parser<'_> {
+impl<B: Builder> Parser<'_, B> {
     pub(super) fn at_function(&self) -> bool {
         self.function_keyword_after(is_function_specifier)
     }

@@ -16,8 +16,8 @@ pub(crate) use functions::is_function_specifier;
 pub use variables::VARIABLE_SPECIFIERS;
 
 use crate::lexer::{Tokens, lex};
-use crate::tree::{Builder, Mark};
-use crate::{ErrorKind, Kind, Span, SyntaxError, Tree, limits};
+use crate::tree::{Builder, FlatBuilder, GreenBuilder};
+use crate::{ErrorKind, FlatTree, Kind, Span, SyntaxError, Tree, limits};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Fixity {
@@ -39,34 +39,49 @@ pub enum BodyForm {
 
 /// Parses only the class declaration. The rest of the file is left out of the tree.
 pub fn parse_header(text: &str, tokens: &Tokens) -> Tree {
-    let mut parser = Parser::new(text, tokens, &|_, _| false);
+    let mut parser = Parser::new(text, tokens, &|_, _| false, GreenBuilder::new(text));
     parser.header_only();
-    parser.finish(Kind::File)
+    parser.builder.finish(Kind::File, parser.errors)
 }
 
 pub fn parse_outline(text: &str, tokens: &Tokens) -> Tree {
-    let mut parser = Parser::new(text, tokens, &|_, _| false);
+    let mut parser = Parser::new(text, tokens, &|_, _| false, GreenBuilder::new(text));
     parser.file();
     parser.flush_trivia();
-    parser.finish(Kind::File)
+    parser.builder.finish(Kind::File, parser.errors)
 }
 
 pub fn parse_body(text: &str, form: BodyForm, is_operator: IsOperator) -> Tree {
     let tokens = lex(text);
-    let mut parser = Parser::new(text, &tokens, is_operator);
+    let mut parser = Parser::new(text, &tokens, is_operator, GreenBuilder::new(text));
     parser.body(form);
     parser.flush_trivia();
-    parser.finish(Kind::Body)
+    parser.builder.finish(Kind::Body, parser.errors)
 }
 
-struct Parser<'a> {
+/// The same elements as [`parse_body`] gives, in a form that is quicker to build and to walk.
+pub fn parse_flat_body<'a>(text: &'a str, form: BodyForm, is_operator: IsOperator) -> FlatTree<'a> {
+    let tokens = lex(text);
+    let mut parser = Parser::new(text, &tokens, is_operator, FlatBuilder::new(tokens.kinds.len()));
+    parser.body(form);
+    parser.builder.finish(text, parser.errors)
+}
+
+/// Where a node will start.
+#[derive(Clone, Copy)]
+struct Mark {
+    first_child: u32,
+    offset: u32,
+}
+
+struct Parser<'a, B> {
     text: &'a str,
     tokens: &'a Tokens,
     is_operator: IsOperator<'a>,
     at: usize,
     /// How much of the text is in the tree.
     consumed: u32,
-    builder: Builder,
+    builder: B,
     errors: Vec<SyntaxError>,
     lost: bool,
     /// A limit was passed, and the rest of the text has been skipped.
@@ -77,9 +92,8 @@ struct Parser<'a> {
     half_closed: bool,
 }
 
-impl<'a> Parser<'a> {
-    fn new(text: &'a str, tokens: &'a Tokens, is_operator: IsOperator<'a>) -> Self {
-        let (builder, errors) = (Builder::new(), Vec::new());
+impl<'a, B: Builder> Parser<'a, B> {
+    fn new(text: &'a str, tokens: &'a Tokens, is_operator: IsOperator<'a>, builder: B) -> Self {
         let (lost, gave_up, half_closed) = (false, false, false);
         Parser {
             text,
@@ -88,17 +102,13 @@ impl<'a> Parser<'a> {
             at: 0,
             consumed: 0,
             builder,
-            errors,
+            errors: Vec::new(),
             lost,
             gave_up,
             depth: 0,
             operators: 0,
             half_closed,
         }
-    }
-
-    fn finish(self, kind: Kind) -> Tree {
-        Tree { green: self.builder.finish(kind), errors: self.errors }
     }
 
     fn kind(&self) -> Kind {
@@ -128,7 +138,8 @@ impl<'a> Parser<'a> {
     }
 
     fn at_word(&self, word: &str) -> bool {
-        self.text_at(0).eq_ignore_ascii_case(word)
+        let span = self.span();
+        span.range().len() == word.len() && span.of(self.text).eq_ignore_ascii_case(word)
     }
 
     fn starts_line(&self, ahead: usize) -> bool {
@@ -139,20 +150,19 @@ impl<'a> Parser<'a> {
     }
 
     fn flush_trivia(&mut self) {
-        let trivia = Span { start: self.consumed, end: self.span().start };
-        if trivia.start < trivia.end {
-            self.builder.token(Kind::Trivia, trivia.of(self.text));
-            self.consumed = trivia.end;
-        }
+        let end = self.span().start;
+        self.builder.trivia(Span { start: self.consumed, end });
+        self.consumed = end;
     }
 
     fn mark(&mut self) -> Mark {
         self.flush_trivia();
-        self.builder.mark()
+        Mark { first_child: self.builder.pending() as u32, offset: self.consumed }
     }
 
     fn wrap(&mut self, mark: Mark, kind: Kind) {
-        self.builder.wrap(mark, kind);
+        let span = Span { start: mark.offset, end: self.consumed };
+        self.builder.node(kind, mark.first_child as usize, span);
     }
 
     fn empty_node(&mut self, kind: Kind) {
@@ -167,7 +177,7 @@ impl<'a> Parser<'a> {
     fn bump_as(&mut self, kind: Kind) {
         if self.kind() != Kind::End {
             self.flush_trivia();
-            self.builder.token(kind, self.span().of(self.text));
+            self.builder.token(kind, self.span());
             self.consumed = self.span().end;
             self.at += 1;
         }
@@ -288,8 +298,8 @@ impl<'a> Parser<'a> {
         if !std::mem::replace(&mut self.gave_up, true) {
             self.errors.push(SyntaxError::new(ErrorKind::Limit, self.span(), message));
         }
-        let rest = &self.text[self.consumed as usize..];
-        if !rest.is_empty() {
+        let rest = Span { start: self.consumed, end: self.text.len() as u32 };
+        if rest.start < rest.end {
             self.builder.token(Kind::Unknown, rest);
         }
         (self.at, self.consumed) = (self.tokens.kinds.len() - 1, self.text.len() as u32);

@@ -1,11 +1,11 @@
 //! Bodies and statements. A word is a keyword only where what follows it fits.
 
-use quern_text::known;
+use quern_text::{Name, known};
 
-use super::{BodyForm, Parser};
+use super::{BodyForm, Builder, Parser};
 use crate::Kind;
 
-impl Parser<'_> {
+impl<B: Builder> Parser<'_, B> {
     pub(super) fn body(&mut self, form: BodyForm) {
         match form {
             BodyForm::Function => self.function_body(),
@@ -121,9 +121,9 @@ impl Parser<'_> {
         let (mark, start) = (self.mark(), self.at);
         let next = self.kind_at(1);
         let is_variable = matches!(next, Kind::Equals | Kind::Dot | Kind::OpenBracket);
-        let compound = match self.word_at(0) {
+        let word = if is_variable { known::NONE } else { self.word_at(0) };
+        let compound = match word {
             _ if self.kind() == Kind::OpenBrace => return self.block(),
-            _ if is_variable => None,
             known::IF => Some(self.if_statement()),
             known::FOR if next == Kind::OpenParen => Some(self.for_statement()),
             known::WHILE => Some(self.headed(Kind::While)),
@@ -141,7 +141,7 @@ impl Parser<'_> {
             _ => None,
         };
         let kind = compound.unwrap_or_else(|| {
-            let kind = self.simple_statement(is_variable);
+            let kind = self.simple_statement(word);
             let kind = if self.lost { Kind::Error } else { kind };
             self.skip_statement(start);
             kind
@@ -165,11 +165,10 @@ impl Parser<'_> {
         }
     }
 
-    fn simple_statement(&mut self, is_variable: bool) -> Kind {
+    fn simple_statement(&mut self, word: Name) -> Kind {
         let next = self.kind_at(1);
-        let kind = match self.word_at(0) {
+        let kind = match word {
             _ if self.kind() == Kind::Semicolon => Kind::Empty,
-            _ if is_variable => self.effect(),
             known::DEFAULT if next == Kind::Colon => {
                 self.keyword();
                 self.bump();
@@ -290,8 +289,8 @@ impl Parser<'_> {
             parser.wrap(mark, kind);
         };
         let semicolon = |kind| kind == Kind::Semicolon;
-        type Part<'a> = (fn(&mut Parser<'a>), fn(Kind) -> bool);
-        let parts: [Part; 3] = [
+        type Part<P> = (fn(&mut P), fn(Kind) -> bool);
+        let parts: [Part<Self>; 3] = [
             (effect, semicolon),
             (Self::whole_expression, semicolon),
             (effect, |kind| kind == Kind::CloseParen),

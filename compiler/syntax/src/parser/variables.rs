@@ -3,7 +3,7 @@
 use quern_text::Name;
 use quern_text::known::*;
 
-use super::Parser;
+use super::{Builder, Parser};
 use crate::Kind;
 
 #[rustfmt::skip]
@@ -27,7 +27,7 @@ pub(super) fn is_type_keyword(word: Name) -> bool {
     )
 }
 
-impl Parser<'_> {
+impl<B: Builder> Parser<'_, B> {
     /// `var(Looks) config int Sizes[4]<ClampMin=0>, Count;`, or the same after `local`
     pub(super) fn variable(&mut self, kind: Kind) {
         let mark = self.mark();

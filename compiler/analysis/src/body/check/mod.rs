@@ -21,7 +21,7 @@ mod statements;
 mod unknown;
 
 use quern_syntax::parser::{self, BodyForm};
-use quern_syntax::{Element as Node, ErrorKind, Kind, Span, Tree};
+use quern_syntax::{Element as Node, ErrorKind, FlatTree, Kind, Span};
 use quern_text::Name;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -47,10 +47,10 @@ pub(super) fn form(key: BodyKey) -> BodyForm {
     }
 }
 
-pub(super) fn parse(db: &dyn Db, class: Class, text: &str, form: BodyForm) -> Tree {
+fn parse<'a>(db: &dyn Db, class: Class, text: &'a str, form: BodyForm) -> FlatTree<'a> {
     let operators = operators(db, class);
     db.context().activity.bodies_parsed.add();
-    parser::parse_body(text, form, &|symbol, fixity| operators.get(symbol, fixity).is_some())
+    parser::parse_flat_body(text, form, &|symbol, fixity| operators.get(symbol, fixity).is_some())
 }
 
 /// A body that has a mistake, or uses something that has, gets no typed form.
@@ -122,7 +122,7 @@ impl<'db> Checker<'db> {
         state: Option<Member>,
         role: Role,
         text: &'db str,
-        tree: &Tree,
+        tree: &FlatTree,
     ) -> Self {
         db.context().activity.bodies_checked.add();
         let is_static =

@@ -1,0 +1,75 @@
+//! A tree in one vector, for a body that is lowered and dropped at once. It borrows the text and
+//! leaves trivia between its spans, so building it allocates nothing for each element.
+
+use std::ops::Range;
+
+use super::{Builder, Content, Element};
+use crate::{Kind, Span, SyntaxError};
+
+pub struct FlatTree<'a> {
+    pub(super) text: &'a str,
+    /// Siblings are neighbours, and the root is last.
+    records: Vec<Record>,
+    pub errors: Vec<SyntaxError>,
+}
+
+#[derive(Clone, Copy)]
+struct Record {
+    kind: Kind,
+    span: Span,
+    children: (u32, u32),
+}
+
+impl FlatTree<'_> {
+    pub fn root(&self) -> Element<'_> {
+        self.element(self.records.len() as u32 - 1)
+    }
+
+    #[inline]
+    pub(super) fn element(&self, index: u32) -> Element<'_> {
+        let Record { kind, span, .. } = self.records[index as usize];
+        Element { content: Content::Flat(self, index), kind, span }
+    }
+
+    #[inline]
+    pub(super) fn children(&self, index: u32) -> Range<u32> {
+        let (start, end) = self.records[index as usize].children;
+        start..end
+    }
+}
+
+pub(crate) struct FlatBuilder {
+    records: Vec<Record>,
+    pending: Vec<Record>,
+}
+
+impl FlatBuilder {
+    pub(crate) fn new(tokens: usize) -> FlatBuilder {
+        FlatBuilder { records: Vec::with_capacity(tokens * 2), pending: Vec::with_capacity(48) }
+    }
+
+    pub(crate) fn finish(mut self, text: &str, errors: Vec<SyntaxError>) -> FlatTree<'_> {
+        self.node(Kind::Body, 0, (0..text.len()).into());
+        self.records.append(&mut self.pending);
+        FlatTree { text, records: self.records, errors }
+    }
+}
+
+impl Builder for FlatBuilder {
+    fn pending(&self) -> usize {
+        self.pending.len()
+    }
+
+    fn trivia(&mut self, _: Span) {}
+
+    fn token(&mut self, kind: Kind, span: Span) {
+        self.pending.push(Record { kind, span, children: (0, 0) });
+    }
+
+    fn node(&mut self, kind: Kind, first: usize, span: Span) {
+        let start = self.records.len() as u32;
+        self.records.extend_from_slice(&self.pending[first..]);
+        self.pending.truncate(first);
+        self.pending.push(Record { kind, span, children: (start, self.records.len() as u32) });
+    }
+}

@@ -1,0 +1,92 @@
+//! rowan's green trees, which own their text and lose none of it.
+
+use std::cell::RefCell;
+
+use rowan::{GreenNode, GreenToken, NodeOrToken, SyntaxKind};
+
+use super::{Builder, Element};
+use crate::{Kind, Span, SyntaxError};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Tree {
+    green: GreenNode,
+    pub errors: Vec<SyntaxError>,
+}
+
+impl Tree {
+    pub fn root(&self) -> Element<'_> {
+        Element::green(NodeOrToken::Node(&self.green), 0)
+    }
+
+    /// The text that was parsed, put together again from the tree.
+    pub fn text(&self) -> String {
+        self.green.to_string()
+    }
+}
+
+const CACHE_BITS: u32 = 9;
+
+/// A token with its text, length and kind packed into a key.
+type Cached = Option<(u64, GreenToken)>;
+
+thread_local! {
+    static SPARE_CACHE: RefCell<Vec<Cached>> = const { RefCell::new(Vec::new()) };
+}
+
+/// rowan's own builder also shares nodes, which doubles the time.
+pub(crate) struct GreenBuilder<'a> {
+    text: &'a str,
+    pending: Vec<NodeOrToken<GreenNode, GreenToken>>,
+    /// Tokens of up to six bytes: punctuation, indentation and keywords. A longer one is cheaper to
+    /// allocate than to find, as a tree is dropped soon after it is built.
+    cache: Vec<Cached>,
+}
+
+impl<'a> GreenBuilder<'a> {
+    pub(crate) fn new(text: &'a str) -> Self {
+        let mut cache = SPARE_CACHE.take();
+        cache.resize(1 << CACHE_BITS, None);
+        GreenBuilder { text, pending: Vec::with_capacity(64), cache }
+    }
+
+    pub(crate) fn finish(self, kind: Kind, errors: Vec<SyntaxError>) -> Tree {
+        SPARE_CACHE.set(self.cache);
+        Tree { green: GreenNode::new(SyntaxKind(kind as u16), self.pending), errors }
+    }
+}
+
+impl Builder for GreenBuilder<'_> {
+    fn pending(&self) -> usize {
+        self.pending.len()
+    }
+
+    #[inline]
+    fn trivia(&mut self, span: Span) {
+        if span.start < span.end {
+            self.token(Kind::Trivia, span);
+        }
+    }
+
+    fn token(&mut self, kind: Kind, span: Span) {
+        let new = || GreenToken::new(SyntaxKind(kind as u16), span.of(self.text));
+        let length = u64::from(span.end - span.start);
+        let token = match self.text.as_bytes()[span.start as usize..].first_chunk() {
+            Some(&bytes) if length <= 6 => {
+                let text = u64::from_le_bytes(bytes) & ((1 << (8 * length)) - 1);
+                let key = text << 16 | length << 8 | kind as u64;
+                let slot = key.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (64 - CACHE_BITS);
+                match &mut self.cache[slot as usize] {
+                    Some((known, token)) if *known == key => token.clone(),
+                    slot => slot.insert((key, new())).1.clone(),
+                }
+            }
+            _ => new(),
+        };
+        self.pending.push(token.into());
+    }
+
+    fn node(&mut self, kind: Kind, first: usize, _: Span) {
+        let node = GreenNode::new(SyntaxKind(kind as u16), self.pending.drain(first..));
+        self.pending.push(node.into());
+    }
+}
