@@ -18,6 +18,10 @@ use crate::names::{self, class_ref, member_ref};
 
 #[salsa::tracked(no_eq)]
 pub fn class_declaration(db: &dyn Db, class: Class) -> Arc<ClassDecl> {
+    declaration(db, class)
+}
+
+pub(crate) fn declaration(db: &dyn Db, class: Class) -> Arc<ClassDecl> {
     let (items, signatures) = (items(db, class), signatures(db, class));
     let _running = class.trace(db, "class_declaration");
     let header = &items.header;

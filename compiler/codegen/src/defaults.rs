@@ -12,6 +12,10 @@ use crate::names::{class_ref, constant};
 
 #[salsa::tracked(no_eq)]
 pub fn class_defaults(db: &dyn Db, class: Class) -> Arc<bytecode::Defaults> {
+    of_class(db, class)
+}
+
+pub(crate) fn of_class(db: &dyn Db, class: Class) -> Arc<bytecode::Defaults> {
     let typed = defaults::defaults(db, class);
     let subobjects = typed.subobjects.iter().map(|subobject| bytecode::Subobject {
         name: subobject.name,

@@ -15,7 +15,10 @@ use quern_analysis::Code;
 use quern_analysis::body::{Body, Snippet, check_snippet, typed_body};
 use quern_analysis::db::Db;
 use quern_analysis::diagnostic::{At, Diagnostic, place_in_text};
+use quern_analysis::inputs::Class;
+use quern_analysis::items::items;
 use quern_bytecode as bytecode;
+use quern_bytecode::{CompiledClass, EncodedClass};
 
 pub use class::class_declaration;
 pub use defaults::class_defaults;
@@ -44,21 +47,30 @@ fn emit_body(db: &dyn Db, body: Body, optimize: bool) -> Result<Emitted, Failure
     emit::emit(db, &typed, optimize)
 }
 
-/// Makes the code of a body while its typed form is at hand.
-pub fn prepare(db: &dyn Db, body: Body) {
-    code(db, body);
+#[derive(Clone, Copy)]
+pub struct Settings {
+    pub optimize: bool,
+    /// Whether the code may be asked for again. Keeping it is a third of the memory of a build.
+    pub keep: bool,
 }
 
 /// The code of a body, with the lines that it now stands on.
-pub fn body(db: &dyn Db, body: Body, optimize: bool) -> Result<bytecode::Body, Failure> {
+pub fn body(db: &dyn Db, body: Body, settings: Settings) -> Result<bytecode::Body, Failure> {
     let with_lines = |emitted: &Emitted| bytecode::Body {
         code: emitted.code.clone(),
         lines: lines::of_body(db, body, &emitted.marks),
     };
-    match optimize {
+    match settings.optimize && settings.keep {
         true => code(db, body).as_ref().map(with_lines).map_err(|failure| *failure),
-        false => emit_body(db, body, false).map(|emitted| with_lines(&emitted)),
+        false => emit_body(db, body, settings.optimize).map(|emitted| with_lines(&emitted)),
     }
+}
+
+/// A class as a package holds it, given the code of its bodies in their order.
+pub fn encode_class(db: &dyn Db, class: Class, code: Vec<bytecode::Body>) -> EncodedClass {
+    let (declaration, defaults) = (class::declaration(db, class), defaults::of_class(db, class));
+    let bodies = items(db, class).bodies.iter().map(|&key| names::body_ref(key)).zip(code);
+    CompiledClass { declaration, defaults, bodies: bodies.collect() }.encode()
 }
 
 /// Compiles text that no file holds into a function.

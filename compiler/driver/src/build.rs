@@ -1,16 +1,15 @@
 //! Whole packages as bytes.
 
 use quern_analysis::body::Body;
-use quern_analysis::db::{Database, Db};
+use quern_analysis::db::Db;
 use quern_analysis::diagnostic::{body_diagnostic, body_diagnostics};
 use quern_analysis::inputs::Class;
 use quern_analysis::interface::interface_hash;
-use quern_bytecode::{CompiledClass, Package};
-use quern_codegen::names::body_ref;
-use quern_codegen::{Failure, class_declaration, class_defaults};
+use quern_analysis::items::{BodyKey, items};
+use quern_bytecode::{EncodedClass, assemble};
+use quern_codegen::{Failure, Settings, encode_class};
 use quern_text::{Ident, Name};
 
-use crate::check::bodies;
 use crate::reports::explain_broken_body;
 use crate::{Cancelled, Code, Compiler, Diagnostic, Progress, packages};
 
@@ -27,60 +26,59 @@ pub struct BuiltPackage {
     pub interface: u64,
 }
 
-impl Compiler {
-    /// Checks the packages of these names and compiles them. A dependency may be among them.
-    pub fn build(&self, names: &[Name], progress: &Progress) -> Result<Build, Cancelled> {
-        let (db, optimize) = (&self.handle.db(), self.options.optimize);
-        let packages = packages(db, Some(names));
-        let mut diagnostics = self.check_in(db, &packages, optimize, progress)?;
-        if diagnostics.iter().any(Diagnostic::is_error) {
-            return Ok(Build { diagnostics, packages: Vec::new() });
-        }
-        let classes: Vec<Class> =
-            packages.iter().flat_map(|package| package.classes(db)).copied().collect();
-        let mut compiled =
-            progress.map(db, &classes, |db, &class| compile(db, class, optimize))?.into_iter();
-        let mut assembled = Vec::new();
-        for package in packages {
-            let (mut classes, mut hashes) =
-                (Vec::with_capacity(package.classes(db).len()), Vec::new());
-            for result in compiled.by_ref().take(package.classes(db).len()) {
-                match result {
-                    Ok((class, hash)) => {
-                        classes.push(class);
-                        hashes.extend(hash.to_le_bytes());
-                    }
-                    Err(errors) => diagnostics.extend(errors),
-                }
-            }
-            assembled.push((
-                Package { name: package.name(db), classes },
-                xxhash_rust::xxh3::xxh3_64(&hashes),
-            ));
-        }
-        if diagnostics.iter().any(Diagnostic::is_error) {
-            assembled.clear();
-        }
-        let packages = progress.map(db, &assembled, |db, (package, interface)| {
-            let _running = db.context().activity.start("package", || package.name.to_string());
-            BuiltPackage { name: package.name, bytes: package.to_bytes(), interface: *interface }
-        })?;
-        Ok(Build { diagnostics, packages })
+pub(crate) type BodyCode = Result<quern_bytecode::Body, Failure>;
+
+pub(crate) struct Compiled {
+    class: Class,
+    /// Or else the first body that has no code.
+    encoded: Result<EncodedClass, (BodyKey, Failure)>,
+    interface: u64,
+}
+
+impl Compiled {
+    pub fn new(db: &dyn Db, class: Class, code: Vec<BodyCode>) -> Compiled {
+        let bodies = items(db, class).bodies.iter().zip(code);
+        let code: Result<_, _> =
+            bodies.map(|(&key, code)| code.map_err(|failure| (key, failure))).collect();
+        let encoded = code.map(|code| encode_class(db, class, code));
+        Compiled { class, encoded, interface: interface_hash(db, class) }
     }
 }
 
-fn compile(
-    db: &Database,
-    class: Class,
-    optimize: bool,
-) -> Result<(CompiledClass, u64), Vec<Diagnostic>> {
-    let bodies = bodies(db, class).map(|(class, key)| {
-        Ok((body_ref(key), compile_body(db, Body::new(db, class, key), optimize)?))
-    });
-    let bodies = bodies.collect::<Result<_, Vec<Diagnostic>>>()?;
-    let (declaration, defaults) =
-        (class_declaration(db, class).clone(), class_defaults(db, class).clone());
-    Ok((CompiledClass { declaration, defaults, bodies }, interface_hash(db, class)))
+impl Compiler {
+    /// Checks the packages of these names and compiles them. A dependency may be among them.
+    pub fn build(&self, names: &[Name], progress: &Progress) -> Result<Build, Cancelled> {
+        let db = &self.handle.db();
+        let packages = packages(db, Some(names));
+        let (mut diagnostics, compiled) = self.check_in(db, &packages, true, progress)?;
+        if diagnostics.iter().any(Diagnostic::is_error) {
+            return Ok(Build { diagnostics, packages: Vec::new() });
+        }
+        let (mut compiled, mut parts) = (compiled.into_iter(), Vec::new());
+        for package in packages {
+            let (mut classes, mut hashes) = (Vec::new(), Vec::new());
+            for Compiled { class, encoded, interface } in
+                compiled.by_ref().take(package.classes(db).len())
+            {
+                hashes.extend(interface.to_le_bytes());
+                match encoded {
+                    Ok(encoded) => classes.push(encoded),
+                    Err((key, failure)) => {
+                        diagnostics.extend(explain(db, Body::new(db, class, key), failure))
+                    }
+                }
+            }
+            parts.push((package.name(db), classes, xxhash_rust::xxh3::xxh3_64(&hashes)));
+        }
+        if diagnostics.iter().any(Diagnostic::is_error) {
+            parts.clear();
+        }
+        let packages = progress.map(db, &parts, |db, &(name, ref classes, interface)| {
+            let _running = db.context().activity.start("package", || name.to_string());
+            BuiltPackage { name, bytes: assemble(name, classes), interface }
+        })?;
+        Ok(Build { diagnostics, packages })
+    }
 }
 
 /// The code of a body, or the errors that say why it has none.
@@ -89,7 +87,12 @@ pub(crate) fn compile_body(
     body: Body,
     optimize: bool,
 ) -> Result<quern_bytecode::Body, Vec<Diagnostic>> {
-    quern_codegen::body(db, body, optimize).map_err(|failure| match failure {
+    let code = quern_codegen::body(db, body, Settings { optimize, keep: true });
+    code.map_err(|failure| explain(db, body, failure))
+}
+
+fn explain(db: &dyn Db, body: Body, failure: Failure) -> Vec<Diagnostic> {
+    match failure {
         Failure::TooLarge => {
             let message = format!("`{}` is too long to compile", body.key(db));
             vec![body_diagnostic(db, body, Code::Limit, message, "split it into several functions")]
@@ -99,5 +102,5 @@ pub(crate) fn compile_body(
                 body_diagnostics(db, body).into_iter().filter(Diagnostic::is_error).collect();
             if errors.is_empty() { explain_broken_body(db, body) } else { errors }
         }
-    })
+    }
 }

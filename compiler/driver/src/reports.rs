@@ -50,13 +50,16 @@ impl Interface {
 }
 
 impl Report {
-    pub fn new(db: &dyn Db, class: Class, will_be_kept: bool) -> Report {
-        let diagnostics =
-            if class.built_in(db).is_some() { Vec::new() } else { class_diagnostics(db, class) };
+    pub fn new(db: &dyn Db, class: Class, bodies: &[Body], will_be_kept: bool) -> Report {
+        let diagnostics = if class.built_in(db).is_some() {
+            Vec::new()
+        } else {
+            class_diagnostics(db, class, bodies)
+        };
         let outside_causes = if diagnostics.iter().any(Diagnostic::is_error) {
             Vec::new()
         } else {
-            outside_causes(db, class)
+            outside_causes(db, class, bodies)
         };
         Report {
             diagnostics,
@@ -73,10 +76,9 @@ impl Report {
     }
 }
 
-fn outside_causes(db: &dyn Db, class: Class) -> Vec<Diagnostic> {
-    let mut bodies = items(db, class).bodies.iter().map(|&key| Body::new(db, class, key));
-    match bodies.find(|&body| typed_body(db, body).is_broken()) {
-        Some(body) => explain_broken_body(db, body),
+fn outside_causes(db: &dyn Db, class: Class, bodies: &[Body]) -> Vec<Diagnostic> {
+    match bodies.iter().find(|&&body| typed_body(db, body).is_broken()) {
+        Some(&body) => explain_broken_body(db, body),
         None if lineage(db, class).fault.is_some() => ancestors_errors(db, class),
         None => Vec::new(),
     }

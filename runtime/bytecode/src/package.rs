@@ -15,7 +15,7 @@ const HEADER_LENGTH: usize = 16;
 /// Deeper than the compiler reads, and shallow enough for any thread's stack.
 const MAX_VALUE_DEPTH: u32 = 128;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Package {
     pub name: Ident,
     /// Sorted by lower-cased name.
@@ -41,14 +41,45 @@ pub enum PackageError {
     Damaged(&'static str),
 }
 
+const INFALLIBLE: &str = "a vector takes whatever is written";
+
+/// A class as bytes, with a table of names of its own. Classes are thus encoded in parallel, each
+/// while its code is still in the processor's cache.
+pub struct EncodedClass {
+    names: Vec<Ident>,
+    bytes: Box<[u8]>,
+}
+
+/// What follows the package's table of names.
+#[derive(Serialize, Deserialize)]
+struct Contents {
+    name: Ident,
+    /// The table of each class, and how many of the remaining bytes are that class.
+    classes: Vec<(Vec<Ident>, usize)>,
+}
+
+impl CompiledClass {
+    pub fn encode(&self) -> EncodedClass {
+        let (bytes, names) = name_table::collect(|| postcard::to_stdvec(self).expect(INFALLIBLE));
+        EncodedClass { names, bytes: bytes.into() }
+    }
+}
+
+/// The file of a package.
+pub fn assemble(name: Ident, classes: &[EncodedClass]) -> Vec<u8> {
+    let entries = classes.iter().map(|class| (class.names.clone(), class.bytes.len()));
+    let contents = Contents { name, classes: entries.collect() };
+    let (contents, names) = name_table::collect(|| postcard::to_stdvec(&contents));
+    let names: Vec<&str> = names.into_iter().map(Ident::as_str).collect();
+    let tables = [postcard::to_stdvec(&names), contents].map(|table| table.expect(INFALLIBLE));
+    let code = classes.iter().map(|class| &*class.bytes);
+    let parts: Vec<&[u8]> = tables.iter().map(Vec::as_slice).chain(code).collect();
+    seal(&parts)
+}
+
 impl Package {
     pub fn to_bytes(&self) -> Vec<u8> {
-        const INFALLIBLE: &str = "a vector takes whatever is written";
-        let (classes, names) = name_table::collect(|| postcard::to_stdvec(self).expect(INFALLIBLE));
-        let names: Vec<&str> = names.into_iter().map(Ident::as_str).collect();
-        let mut payload = postcard::to_stdvec(&names).expect(INFALLIBLE);
-        payload.extend_from_slice(&classes);
-        seal(&payload)
+        assemble(self.name, &self.classes.iter().map(CompiledClass::encode).collect::<Vec<_>>())
     }
 
     pub fn from_bytes(bytes: &[u8]) -> Result<Package, PackageError> {
@@ -63,21 +94,28 @@ impl Package {
         if u64::from_le_bytes(*checksum) != xxh3_64(payload) {
             return Err(PackageError::Damaged("its checksum does not match"));
         }
-        let malformed = |_| PackageError::Damaged("its contents are malformed");
-        let (names, classes): (Vec<&str>, _) =
-            postcard::take_from_bytes(payload).map_err(malformed)?;
+        Package::decode(payload).ok_or(PackageError::Damaged("its contents are malformed"))
+    }
+
+    fn decode(payload: &[u8]) -> Option<Package> {
+        let (names, rest): (Vec<&str>, _) = postcard::take_from_bytes(payload).ok()?;
         let names = names.into_iter().map(Ident::new).collect();
-        name_table::provide(names, || postcard::from_bytes(classes)).map_err(malformed)
+        let (Contents { name, classes }, mut rest) =
+            name_table::provide(names, || postcard::take_from_bytes(rest)).ok()?;
+        let classes = classes.into_iter().map(|(names, length)| {
+            let bytes = rest.split_off(..length)?;
+            name_table::provide(names, || postcard::from_bytes(bytes)).ok()
+        });
+        Some(Package { name, classes: classes.collect::<Option<_>>()? })
     }
 }
 
-/// Puts the header before a payload.
-pub fn seal(payload: &[u8]) -> Vec<u8> {
-    let mut bytes = Vec::with_capacity(HEADER_LENGTH + payload.len());
-    bytes.extend_from_slice(MAGIC);
-    bytes.extend_from_slice(&FORMAT_VERSION.to_le_bytes());
-    bytes.extend_from_slice(&xxh3_64(payload).to_le_bytes());
-    bytes.extend_from_slice(payload);
+/// Puts the header before the parts of a payload.
+pub fn seal(parts: &[&[u8]]) -> Vec<u8> {
+    let mut bytes =
+        [&[&MAGIC[..], &FORMAT_VERSION.to_le_bytes(), &[0; 8]], parts].concat().concat();
+    let (header, payload) = bytes.split_at_mut(HEADER_LENGTH);
+    header[8..].copy_from_slice(&xxh3_64(payload).to_le_bytes());
     bytes
 }
 

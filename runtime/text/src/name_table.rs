@@ -4,44 +4,57 @@
 
 use std::cell::RefCell;
 
-use rustc_hash::FxHashMap;
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::Ident;
 
-#[derive(Default)]
-struct Table {
+struct Written {
     idents: Vec<Ident>,
-    indices: FxHashMap<Ident, u32>,
+    /// By the id of a spelling: one more than its place in `idents`, or zero.
+    places: Vec<u32>,
 }
 
 thread_local! {
-    static TABLE: RefCell<Table> = RefCell::default();
+    static WRITTEN: RefCell<Written> =
+        const { RefCell::new(Written { idents: Vec::new(), places: Vec::new() }) };
+    static PROVIDED: RefCell<Vec<Ident>> = const { RefCell::new(Vec::new()) };
 }
 
-/// Runs `serialize`, and gives the identifiers it wrote in the order of their indices.
+/// Runs `serialize`, and gives the identifiers it wrote in the order of their indices. Calls do
+/// not nest.
 pub fn collect<T>(serialize: impl FnOnce() -> T) -> (T, Vec<Ident>) {
-    let outer = TABLE.take();
     let result = serialize();
-    (result, TABLE.replace(outer).idents)
+    WRITTEN.with_borrow_mut(|Written { idents, places }| {
+        idents.iter().for_each(|ident| places[ident.spelling as usize] = 0);
+        (result, idents.drain(..).collect())
+    })
 }
 
 /// Runs `deserialize` with the table that [`collect`] gave.
 pub fn provide<T>(idents: Vec<Ident>, deserialize: impl FnOnce() -> T) -> T {
-    let outer = TABLE.replace(Table { idents, indices: FxHashMap::default() });
+    let outer = PROVIDED.replace(idents);
     let result = deserialize();
-    TABLE.set(outer);
+    PROVIDED.set(outer);
     result
+}
+
+impl Written {
+    #[cold]
+    fn add(&mut self, ident: Ident) -> u32 {
+        let id = ident.spelling as usize;
+        self.places.resize(self.places.len().max(id + 1), 0);
+        self.idents.push(ident);
+        self.places[id] = self.idents.len() as u32;
+        self.places[id] - 1
+    }
 }
 
 impl Serialize for Ident {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_u32(TABLE.with_borrow_mut(|Table { idents, indices }| {
-            *indices.entry(*self).or_insert_with(|| {
-                idents.push(*self);
-                idents.len() as u32 - 1
-            })
+        serializer.serialize_u32(WRITTEN.with_borrow_mut(|written| {
+            let place = written.places.get(self.spelling as usize);
+            place.and_then(|place| place.checked_sub(1)).unwrap_or_else(|| written.add(*self))
         }))
     }
 }
@@ -49,7 +62,7 @@ impl Serialize for Ident {
 impl<'de> Deserialize<'de> for Ident {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let index = u32::deserialize(deserializer)? as usize;
-        let ident = TABLE.with_borrow(|table| table.idents.get(index).copied());
+        let ident = PROVIDED.with_borrow(|idents| idents.get(index).copied());
         ident.ok_or_else(|| D::Error::custom("a name is not in the table"))
     }
 }

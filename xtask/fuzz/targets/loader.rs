@@ -17,7 +17,7 @@ libfuzzer_sys::fuzz_target!(|file: &[u8]| {
     let _ = Package::from_bytes(file);
     // A right checksum lets the mutations reach what lies behind it.
     let payload = file.get(seal(&[]).len()..).unwrap_or_default();
-    let Ok(package) = Package::from_bytes(&seal(payload)).map(Loaded) else { return };
+    let Ok(package) = Package::from_bytes(&seal(&[payload])).map(Loaded) else { return };
     for class in &package.0.classes {
         for (name, body) in &class.bodies {
             if verify::verify(&package, &class.declaration, *name, &body.code).is_ok() {

@@ -109,9 +109,13 @@ pub struct Placement {
 
 impl Placement {
     pub fn new(db: &dyn Db, body: Body) -> Placement {
+        let start = body.span(db).start;
+        if db.context().is_frozen {
+            return Placement { start, relocation: None };
+        }
         let (then, now) = (&typed_body(db, body).text, &body_text(db, body));
         Placement {
-            start: body.span(db).start,
+            start,
             relocation: (then != now).then(|| Relocation::new(then.as_str(), now.as_str())),
         }
     }

@@ -10,15 +10,15 @@ use crate::db::{Db, project};
 use crate::declarations::declaration_findings;
 use crate::defaults::defaults;
 use crate::inputs::{Class, File, Package};
-use crate::items::{items, outline};
+use crate::items::outline;
 use crate::limits;
 use crate::source::{Expanded, expanded, globals, source};
 
-/// Every diagnostic of a class. The findings are memoized; placing them is not.
-pub fn class_diagnostics(db: &dyn Db, class: Class) -> Vec<Diagnostic> {
+/// Every diagnostic of a class, given all its bodies. The findings are memoized; placing them is not.
+pub fn class_diagnostics(db: &dyn Db, class: Class, bodies: &[Body]) -> Vec<Diagnostic> {
     let mut report = Report::new(db, class);
     if report.add_declarations() {
-        items(db, class).bodies.iter().for_each(|&key| report.add_body(Body::new(db, class, key)));
+        bodies.iter().for_each(|&body| report.add_body(body));
     }
     report.finish()
 }
