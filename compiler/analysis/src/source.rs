@@ -63,8 +63,9 @@ pub fn source(db: &dyn Db, file: File) -> Source {
 fn is_binary(text: &str) -> bool {
     let text = text.trim_end_matches('\0').as_bytes();
     let start = &text[..text.len().min(512)];
-    let controls = start.iter().filter(|byte| matches!(byte, 0..=8 | 14..=25 | 27..=31)).count();
-    controls > 1 + start.len() / 50
+    let is_control = |&byte: &u8| (byte < 32) & (byte != 26) & !(9..=13).contains(&byte);
+    let controls: u16 = start.iter().map(|byte| u16::from(is_control(byte))).sum();
+    usize::from(controls) > 1 + start.len() / 50
 }
 
 /// The offset at which each line starts.

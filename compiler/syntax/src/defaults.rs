@@ -41,6 +41,16 @@ impl Block {
         Block(scan::blank_comments(text))
     }
 
+    /// Spares most blocks a second reading.
+    pub fn may_have_objects(text: &str) -> bool {
+        let bytes = text.as_bytes();
+        let ends_begin = |at: usize| {
+            let word = at.checked_sub(2).and_then(|start| bytes.get(start..start + 5));
+            word.is_some_and(|word| word.eq_ignore_ascii_case(b"begin"))
+        };
+        memchr::memchr2_iter(b'g', b'G', bytes).any(ends_begin)
+    }
+
     pub fn lines(&self) -> impl Iterator<Item = Line<'_>> {
         self.lines_where(|_| true)
     }
@@ -88,9 +98,8 @@ fn trim_end(text: &str) -> &str {
 
 /// A value spans lines only inside braces.
 fn logical_line_end(bytes: &[u8], mut at: usize) -> usize {
-    static STOPS: scan::Stops = scan::Stops::new(b"{}\n");
     let mut depth = 0u32;
-    while let Some(stop) = STOPS.next(bytes, at) {
+    while let Some(stop) = scan::next_stop(bytes, at, b"{}\n") {
         match bytes[stop] {
             b'\n' if depth == 0 => return stop,
             b'{' => depth += 1,

@@ -25,7 +25,7 @@ kinds! {
     #[token("/*", block_comment)]
     BlockComment,
     UnterminatedComment,
-    #[regex("[A-Za-z_][A-Za-z0-9_]*")]
+    #[regex("[A-Za-z_]", rest_of_word)]
     Ident,
     /// An identifier that the parser took as a keyword. No word is reserved.
     Keyword,
@@ -131,6 +131,10 @@ impl Kind {
     pub(crate) fn ends_statement(self) -> bool {
         matches!(self, Kind::Semicolon | Kind::OpenBrace | Kind::CloseBrace)
     }
+}
+
+fn rest_of_word(lexer: &mut Lexer<Kind>) {
+    lexer.bump(scan::word_end(lexer.remainder().as_bytes(), 0));
 }
 
 fn rest_of_line(lexer: &mut Lexer<Kind>) {

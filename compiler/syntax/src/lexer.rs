@@ -58,8 +58,10 @@ pub fn lex_outline(text: &str) -> Tokens {
     if balanced { tokens } else { outline(text, true).0 }
 }
 
+#[inline]
 fn next(lexer: &mut Lexer<Kind>) -> Option<Kind> {
     loop {
+        lexer.bump(scan::space_end(lexer.remainder().as_bytes(), 0));
         match lexer.next()? {
             Ok(Kind::Trivia) => {}
             kind => return Some(kind.unwrap_or(Kind::Unknown)),
@@ -113,6 +115,7 @@ fn outline(text: &str, wary: bool) -> (Tokens, bool) {
         tokens.push(kind, start..end);
     }
     tokens.push(Kind::End, text.len()..text.len());
+    tokens.spans.shrink_to_fit();
     (tokens, balanced && open_braces <= 0)
 }
 
@@ -157,10 +160,9 @@ fn metadata_end(bytes: &[u8], start: usize) -> Option<usize> {
 }
 
 fn wary_block_end(text: &str, start: usize) -> Result<usize, usize> {
-    static STOPS: scan::Stops = scan::Stops::new(b"{}\n");
     let bytes = text.as_bytes();
     let (mut depth, mut at) = (0u32, start);
-    while let Some(stop) = STOPS.next(bytes, at) {
+    while let Some(stop) = scan::next_stop(bytes, at, b"{}\n") {
         match bytes[stop] {
             b'{' => depth += 1,
             b'}' if depth == 1 => return Ok(stop + 1),

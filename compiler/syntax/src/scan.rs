@@ -2,6 +2,7 @@
 //! the reader of defaults share these, so that they agree on what is code.
 
 use memchr::{memchr, memchr2, memchr3};
+use wide::u8x16;
 
 pub(crate) fn line_end(bytes: &[u8], from: usize) -> usize {
     memchr(b'\n', &bytes[from..]).map_or(bytes.len(), |found| from + found)
@@ -64,43 +65,50 @@ pub(crate) fn step(bytes: &[u8], at: usize) -> usize {
     .unwrap_or(at + 1)
 }
 
-/// Bytes at which a scan has to look closer.
-pub(crate) struct Stops([bool; 256]);
-
-impl Stops {
-    /// `bytes`, and those that can start a comment or quoted text.
-    pub(crate) const fn new(bytes: &[u8]) -> Stops {
-        let mut table = [false; 256];
-        (table[b'/' as usize], table[b'"' as usize], table[b'\'' as usize]) = (true, true, true);
-        let mut index = 0;
-        while index < bytes.len() {
-            table[bytes[index] as usize] = true;
-            index += 1;
+/// The first byte from `from` on that `test` marks. Sixteen are tried at once, so that the length
+/// of a word or an indent costs no mispredicted branch.
+#[inline]
+fn find(bytes: &[u8], mut from: usize, test: impl Fn(u8x16) -> u8x16) -> Option<usize> {
+    let first =
+        |chunk: [u8; 16]| test(u8x16::from_array(chunk)).to_bitmask().trailing_zeros() as usize;
+    while let Some(&chunk) = bytes[from..].first_chunk() {
+        match first(chunk) {
+            found @ 0..16 => return Some(from + found),
+            _ => from += 16,
         }
-        Stops(table)
     }
+    let mut last = [0; 16];
+    last[..bytes.len() - from].copy_from_slice(&bytes[from..]);
+    Some(from + first(last)).filter(|&found| found < bytes.len())
+}
 
-    pub(crate) fn next(&self, bytes: &[u8], mut from: usize) -> Option<usize> {
-        // One branch for eight bytes: most of a file is passed over here.
-        while let Some(chunk) = bytes[from..].first_chunk::<8>() {
-            let found = chunk.map(|byte| u8::from(self.0[usize::from(byte)]));
-            match u64::from_le_bytes(found) {
-                0 => from += 8,
-                mask => return Some(from + mask.trailing_zeros() as usize / 8),
-            }
-        }
-        bytes[from..].iter().position(|&byte| self.0[usize::from(byte)]).map(|found| from + found)
-    }
+#[inline]
+fn any_of<const N: usize>(chunk: u8x16, bytes: &[u8; N]) -> u8x16 {
+    bytes.iter().fold(u8x16::ZERO, |found, &byte| found | chunk.simd_eq(u8x16::splat(byte)))
+}
+
+#[inline]
+fn within(chunk: u8x16, first: u8, last: u8) -> u8x16 {
+    let above = chunk - u8x16::splat(first);
+    above.min(u8x16::splat(last - first)).simd_eq(above)
+}
+
+/// The next of `stops`, or the next byte that can start a comment or quoted text.
+#[inline]
+pub(crate) fn next_stop<const N: usize>(
+    bytes: &[u8],
+    from: usize,
+    stops: &[u8; N],
+) -> Option<usize> {
+    find(bytes, from, |chunk| any_of(chunk, b"/\"'") | any_of(chunk, stops))
 }
 
 /// The end of the bracket that closes the `{` or `(` at `start`.
 pub(crate) fn bracket_end(bytes: &[u8], start: usize) -> Option<usize> {
-    static BRACES: Stops = Stops::new(b"{}");
-    static PARENTHESES: Stops = Stops::new(b"()");
-    let stops = if bytes[start] == b'{' { &BRACES } else { &PARENTHESES };
+    let stops = if bytes[start] == b'{' { b"{}" } else { b"()" };
     let (mut depth, mut at) = (0u32, start);
     loop {
-        at = stops.next(bytes, at)?;
+        at = next_stop(bytes, at, stops)?;
         match bytes[at] {
             b'{' | b'(' => depth += 1,
             b'}' | b')' if depth == 1 => return Some(at + 1),
@@ -111,8 +119,19 @@ pub(crate) fn bracket_end(bytes: &[u8], start: usize) -> Option<usize> {
     }
 }
 
+#[inline]
 pub(crate) fn word_end(bytes: &[u8], start: usize) -> usize {
-    start + bytes[start..].iter().take_while(|&&b| b.is_ascii_alphanumeric() || b == b'_').count()
+    let ends = |chunk: u8x16| {
+        let is_letter = within(chunk | u8x16::splat(0x20), b'a', b'z');
+        !(is_letter | within(chunk, b'0', b'9') | any_of(chunk, b"_"))
+    };
+    find(bytes, start, ends).unwrap_or(bytes.len())
+}
+
+/// Passes blanks and line ends.
+#[inline]
+pub(crate) fn space_end(bytes: &[u8], start: usize) -> usize {
+    find(bytes, start, |chunk| !any_of(chunk, b" \t\r\n")).unwrap_or(bytes.len())
 }
 
 pub(crate) fn blank_end(bytes: &[u8], start: usize) -> usize {
@@ -121,11 +140,10 @@ pub(crate) fn blank_end(bytes: &[u8], start: usize) -> usize {
 
 /// A copy of `text` with spaces for the bytes of its comments, line ends aside.
 pub(crate) fn blank_comments(text: &str) -> String {
-    static STOPS: Stops = Stops::new(b"");
     let bytes = text.as_bytes();
     let mut blanked = String::with_capacity(text.len());
     let mut at = 0;
-    while let Some(stop) = STOPS.next(bytes, at) {
+    while let Some(stop) = next_stop(bytes, at, b"") {
         at = step(bytes, stop);
         if bytes[stop] == b'/' && at > stop + 1 {
             blanked.push_str(&text[blanked.len()..stop]);

@@ -68,7 +68,7 @@ impl<'a> Reader<'a> {
 
     pub fn word(&mut self) -> &'a str {
         self.skip_space();
-        self.take_while(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+        self.take_while(is_word_byte)
     }
 
     /// All up to the next space, and where it starts.
@@ -116,7 +116,7 @@ impl<'a> Reader<'a> {
                 self.at = start;
             }
             entries.push(Entry { key, value: self.nested_value(depth) });
-            self.take_while(|byte| byte != b',' && byte != b')');
+            self.skip_while(|byte| byte != b',' && byte != b')');
             self.eat(b',');
         }
         Shape::List(entries)
@@ -136,13 +136,13 @@ impl<'a> Reader<'a> {
 
     fn bare(&mut self, in_list: bool) -> Shape<'a> {
         let start = self.at;
-        let class = self.take_while(|byte| byte.is_ascii_alphanumeric() || b"_.".contains(&byte));
+        let class = self.take_while(|byte| is_word_byte(byte) | (byte == b'.'));
         if self.eat(b'\'') {
             let path = self.take_while(|byte| byte != b'\'' && !(in_list && byte == b')'));
             self.eat(b'\'');
             return Shape::Object { class, path: path.trim().trim_matches('"') };
         }
-        self.take_while(|byte| !(in_list && matches!(byte, b',' | b')')));
+        self.skip_while(|byte| !(in_list && matches!(byte, b',' | b')')));
         let text = &self.text[start..self.at];
         Shape::Bare(
             text.trim_end_matches(|c: char| c.is_whitespace() || matches!(c, ';' | ',' | '}')),
@@ -154,15 +154,29 @@ impl<'a> Reader<'a> {
     }
 
     fn skip_space(&mut self) {
-        self.take_while(|byte| byte.is_ascii_whitespace() || byte == b'{' || byte == b'}');
+        self.skip_while(|byte| byte.is_ascii_whitespace() || byte == b'{' || byte == b'}');
     }
 
     /// `keep` must give one answer for all the bytes of a character.
-    fn take_while(&mut self, mut keep: impl FnMut(u8) -> bool) -> &'a str {
+    fn take_while(&mut self, keep: impl FnMut(u8) -> bool) -> &'a str {
         let start = self.at;
-        self.at += self.text.as_bytes()[start..].iter().take_while(|&&byte| keep(byte)).count();
+        self.skip_while(keep);
         &self.text[start..self.at]
     }
+
+    #[inline]
+    fn skip_while(&mut self, mut keep: impl FnMut(u8) -> bool) {
+        let mut at = self.at;
+        while self.text.as_bytes().get(at).is_some_and(|&byte| keep(byte)) {
+            at += 1;
+        }
+        self.at = at;
+    }
+}
+
+/// Without branches, which capitals and digits would make hard to predict.
+fn is_word_byte(byte: u8) -> bool {
+    ((byte | 0x20).wrapping_sub(b'a') < 26) | byte.is_ascii_digit() | (byte == b'_')
 }
 
 /// Replaces the escapes of a string literal. An unknown one gives the character itself.

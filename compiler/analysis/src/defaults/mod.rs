@@ -153,6 +153,7 @@ impl Reader<'_> {
                 .help("add `End Object` after its values");
             self.end_object(span);
         }
+        edits.shrink_to_fit();
         edits
     }
 

@@ -19,8 +19,9 @@ use crate::{Code, limits};
 #[salsa::tracked]
 pub fn own_subobjects(db: &dyn Db, class: Class) -> FxHashMap<Name, (Ident, Option<Class>)> {
     let mut table = FxHashMap::default();
-    for (_, text) in default_blocks(db, class) {
-        for line in Block::new(text.as_str()).object_lines() {
+    let blocks = default_blocks(db, class).iter().map(|(_, text)| text.as_str());
+    for text in blocks.filter(|text| Block::may_have_objects(text)) {
+        for line in Block::new(text).object_lines() {
             if let Entry::BeginObject { class: named, name: Some(name) } = line.entry {
                 let name = Ident::new(name);
                 let named = named.and_then(|(path, _)| class_by_path(db, class, path));

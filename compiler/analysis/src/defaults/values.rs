@@ -296,9 +296,10 @@ impl Reader<'_> {
 }
 
 fn is_word(text: &str, word: &str) -> bool {
-    text.split([' ', '\t', ',', ';', ')'])
-        .next()
-        .is_some_and(|first| first.eq_ignore_ascii_case(word))
+    text.as_bytes().split_at_checked(word.len()).is_some_and(|(first, rest)| {
+        first.eq_ignore_ascii_case(word.as_bytes())
+            && rest.first().is_none_or(|next| b" \t,;)".contains(next))
+    })
 }
 
 fn is_none(text: &str) -> bool {

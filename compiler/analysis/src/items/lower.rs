@@ -35,8 +35,12 @@ impl<'a> Lowering<'a> {
         let root = tree.root();
         let (mut variables, mut functions) = (0, 0);
         for node in root.children() {
-            variables += usize::from(node.kind == Kind::Var);
-            functions += usize::from(node.kind == Kind::Function);
+            match node.kind {
+                Kind::Var => variables += node.all(Kind::Declarator).count(),
+                Kind::Function => functions += 1,
+                Kind::State => functions += node.all(Kind::Function).count(),
+                _ => {}
+            }
         }
         self.items.fields.reserve_exact(variables);
         self.items.functions.reserve_exact(functions);

@@ -9,6 +9,8 @@ mod functions;
 mod statements;
 mod variables;
 
+use std::cell::Cell;
+
 use quern_text::{Name, known};
 
 pub use functions::FUNCTION_SPECIFIERS;
@@ -79,6 +81,8 @@ struct Parser<'a, B> {
     tokens: &'a Tokens,
     is_operator: IsOperator<'a>,
     at: usize,
+    /// The keywords of the nearest tokens, by index: rules try a word several times.
+    words: [Cell<(usize, Name)>; 4],
     /// How much of the text is in the tree.
     consumed: u32,
     builder: B,
@@ -100,6 +104,7 @@ impl<'a, B: Builder> Parser<'a, B> {
             tokens,
             is_operator,
             at: 0,
+            words: std::array::from_fn(|_| Cell::new((usize::MAX, known::NONE))),
             consumed: 0,
             builder,
             errors: Vec::new(),
@@ -133,8 +138,14 @@ impl<'a, B: Builder> Parser<'a, B> {
 
     /// The keyword `ahead` of here. Other tokens give a name that is none.
     fn word_at(&self, ahead: usize) -> Name {
-        let word = (self.kind_at(ahead) == Kind::Ident).then(|| known::find(self.text_at(ahead)));
-        word.flatten().unwrap_or(known::NONE)
+        if self.kind_at(ahead) != Kind::Ident {
+            return known::NONE;
+        }
+        let (index, slot) = (self.at + ahead, &self.words[(self.at + ahead) % self.words.len()]);
+        if slot.get().0 != index {
+            slot.set((index, known::find(self.text_at(ahead)).unwrap_or(known::NONE)));
+        }
+        slot.get().1
     }
 
     fn at_word(&self, word: &str) -> bool {
@@ -176,10 +187,10 @@ impl<'a, B: Builder> Parser<'a, B> {
 
     fn bump_as(&mut self, kind: Kind) {
         if self.kind() != Kind::End {
-            self.flush_trivia();
-            self.builder.token(kind, self.span());
-            self.consumed = self.span().end;
-            self.at += 1;
+            let span = self.span();
+            self.builder.trivia(Span { start: self.consumed, end: span.start });
+            self.builder.token(kind, span);
+            (self.consumed, self.at) = (span.end, self.at + 1);
         }
     }
 

@@ -348,14 +348,13 @@ fn macro_name(text: &str, at: usize) -> Option<(Ident, usize)> {
 
 /// Splits at the commas that are in no brackets or quotes, and trims the parts.
 fn split_arguments(text: &str) -> Vec<Range<usize>> {
-    static STOPS: scan::Stops = scan::Stops::new(b"(),");
     let trimmed = |range: Range<usize>| {
         let start = range.end - text[range.clone()].trim_start().len();
         start..start + text[range].trim().len()
     };
     let bytes = text.as_bytes();
     let (mut parts, mut start, mut at, mut depth) = (Vec::new(), 0, 0, 0);
-    while let Some(stop) = STOPS.next(bytes, at) {
+    while let Some(stop) = scan::next_stop(bytes, at, b"(),") {
         match bytes[stop] {
             b'(' => depth += 1,
             b')' => depth -= 1,

@@ -146,14 +146,15 @@ impl<'a, 'b, S: Copy + Eq> Expander<'a, 'b, S> {
     }
 
     fn expand(&mut self, frame: Frame<S>, out: &mut MappedText<S>) {
-        static IN_CODE: scan::Stops = scan::Stops::new(b"`");
-        static IN_QUOTES: scan::Stops = scan::Stops::new(b"`\\\n");
         let (text, bytes) = (frame.text, frame.text.as_bytes());
         let mut progress = Progress { at: 0, quote: None, conditionals: Vec::new() };
         let mut copied = 0;
         while !self.gave_up {
-            let stops = if progress.quote.is_some() { &IN_QUOTES } else { &IN_CODE };
-            let Some(stop) = stops.next(bytes, progress.at) else { break };
+            let stop = match progress.quote {
+                Some(_) => scan::next_stop(bytes, progress.at, b"`\\\n"),
+                None => scan::next_stop(bytes, progress.at, b"`"),
+            };
+            let Some(stop) = stop else { break };
             progress.at = stop + 1;
             match (bytes[stop], progress.quote) {
                 (b'`', _) => {
