@@ -12,6 +12,8 @@ use crate::states::Activity;
 
 /// Growth between collections, at least. It is small enough to be reused from the cache.
 const MIN_GROWTH: usize = 512 << 10;
+/// Up to this much, a heap may grow by three times its size, as marking less often is worth it.
+const GENEROUS_GROWTH: usize = 12 << 20;
 
 pub struct Heap {
     /// Includes dead objects, which wait in their class's list to be used again.
@@ -83,7 +85,7 @@ impl Heap {
     ) -> Instance {
         let (object, index) = match class.spare.get() {
             Some(dead) => {
-                class.spare.set(dead.outer.get());
+                class.spare.set(dead.outer.get().inspect(|&next| prefetch(next)));
                 (dead, dead.index)
             }
             None => self.extend(class),
@@ -155,7 +157,8 @@ impl Heap {
             }
         }
         let room = ceiling.saturating_sub(in_use()) / 2;
-        self.threshold = in_use() + in_use().max(MIN_GROWTH).min(room);
+        let growth = in_use().saturating_mul(3).clamp(MIN_GROWTH, GENEROUS_GROWTH).max(in_use());
+        self.threshold = in_use() + growth.min(room);
     }
 }
 

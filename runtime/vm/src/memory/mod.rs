@@ -8,6 +8,7 @@ pub mod array;
 pub mod heap;
 pub mod layout;
 pub mod object;
+mod spares;
 pub mod text;
 
 use std::alloc;

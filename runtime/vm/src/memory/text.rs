@@ -6,7 +6,7 @@ use std::ops::Deref;
 
 use smallvec::SmallVec;
 
-use super::{Ptr, allocate, charge, free, reallocate, refund};
+use super::{Ptr, charge, reallocate, refund, spares};
 
 /// A script string: UTF-16 units, as in Unreal, so that an index costs nothing to find.
 // One word. Zero is empty; an odd word holds its length and up to three units; any other points
@@ -23,6 +23,8 @@ pub struct Buffer {
 }
 
 const INLINE_UNITS: usize = 3;
+/// Up to here, moving to a spare buffer is quicker than asking the allocator to grow one.
+const SHORT_UNITS: usize = 128;
 
 impl Text {
     #[inline(always)]
@@ -31,16 +33,15 @@ impl Text {
     }
 
     /// Both parts in a new string that has room for at least `capacity` units.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn joined(left: &[u16], right: &[u16], capacity: usize) -> Text {
         let length = left.len() + right.len();
         if length <= INLINE_UNITS {
-            let pack = |word, &unit| word << 16 | usize::from(unit);
-            let units = left.iter().rfold(right.iter().rfold(0, pack), pack);
+            let units = packed(left) | packed(right) << (16 * left.len());
             return Text(if length == 0 { 0 } else { units << 16 | length << 1 | 1 }, PhantomData);
         }
         let capacity = length.max(capacity).next_multiple_of(8);
-        let buffer = allocate(bytes(capacity));
+        let buffer = spares::take(bytes(capacity));
         charge(bytes(capacity));
         // SAFETY: the buffer has room for its header and both parts.
         unsafe {
@@ -52,19 +53,21 @@ impl Text {
     }
 
     /// Appends, in place unless the string is shared.
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, units: &[u16]) {
         let (old, new) = (self.len(), self.len() + units.len());
         // SAFETY: a buffer with one reference is this string's alone, so `units` is not in it.
         unsafe {
             let own = self.buffer().filter(|buffer| buffer.view::<Buffer>().references == 1);
             let Some(mut buffer) = own else {
-                *self = Text::joined(self, units, if old == 0 { 0 } else { new + 16 });
-                return;
+                return self.move_and_push(units, if old == 0 { 0 } else { new + 16 });
             };
             let capacity = buffer.view::<Buffer>().capacity as usize;
             if new > capacity {
-                let larger = new.max(capacity * 2).min(new + (1 << 28));
+                let larger = new.max(capacity * 2).min(new + (1 << 28)).next_multiple_of(8);
+                if larger <= SHORT_UNITS {
+                    return self.move_and_push(units, larger);
+                }
                 buffer = reallocate(buffer, bytes(capacity), bytes(larger));
                 charge(bytes(larger) - bytes(capacity));
                 buffer.edit::<Buffer>().capacity = count(larger);
@@ -75,7 +78,18 @@ impl Text {
         }
     }
 
+    #[inline(never)]
+    fn move_and_push(&mut self, units: &[u16], capacity: usize) {
+        *self = Text::joined(self, units, capacity);
+    }
+
     pub(crate) fn from_int(value: i32) -> Text {
+        if let Ok(value @ ..1000) = usize::try_from(value) {
+            let length = 1 + usize::from(value > 9) + usize::from(value > 99);
+            let digits = (value / 100) | (value / 10 % 10) << 16 | (value % 10) << 32;
+            let units = (digits | 0x30_0030_0030) >> (16 * (INLINE_UNITS - length));
+            return Text(units << 16 | length << 1 | 1, PhantomData);
+        }
         Text::from_decimal(value < 0, value.unsigned_abs().into(), 0)
     }
 
@@ -112,6 +126,13 @@ impl Text {
     }
 }
 
+/// At most three units, without a loop whose length would be mispredicted.
+#[inline(always)]
+fn packed(units: &[u16]) -> usize {
+    let Some(last) = units.len().checked_sub(1) else { return 0 };
+    [0, last / 2, last].iter().fold(0, |word, &at| word | usize::from(units[at]) << (16 * at))
+}
+
 fn bytes(units: usize) -> usize {
     size_of::<Buffer>() + units * 2
 }
@@ -134,7 +155,8 @@ unsafe fn copy_units(to: Ptr, units: &[u16]) {
         1 => to.set(units[0]),
         2..4 => both_ends::<2>(to, units),
         4..8 => both_ends::<4>(to, units),
-        8..=16 => both_ends::<8>(to, units),
+        8..16 => both_ends::<8>(to, units),
+        16..=32 => both_ends::<16>(to, units),
         length => to.copy_from(Ptr::to(units.as_ptr()), length * 2),
     }
 }
@@ -173,7 +195,7 @@ impl Drop for Text {
         unsafe fn destroy(buffer: Ptr) {
             let size = bytes(buffer.view::<Buffer>().capacity as usize);
             refund(size);
-            free(buffer, size);
+            spares::give_back(buffer, size);
         }
         if let Some(buffer) = self.buffer() {
             // SAFETY: this string holds one of the references.
@@ -261,7 +283,7 @@ mod tests {
 
     #[test]
     fn ints_print_as_in_rust() {
-        for value in [0, 7, -7, 999, -999, 1000, i32::MAX, i32::MIN] {
+        for value in (-1100..1100).chain([i32::MAX, i32::MIN]) {
             assert_eq!(Text::from_int(value).to_string(), value.to_string());
         }
     }

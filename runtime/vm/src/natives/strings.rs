@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use wide::u16x8;
+
 use super::{Table, compound};
 use crate::{Native, NativeCall, Outcome, Text};
 
@@ -48,14 +50,17 @@ fn position(
     ignore_case: Option<bool>,
     start: Option<i32>,
 ) -> i32 {
-    let ignore_case = ignore_case == Some(true);
-    let (text, wanted) = (folded(&text, ignore_case), folded(&wanted, ignore_case));
     let start = start.and_then(|start| usize::try_from(start).ok());
-    let found = if from_right == Some(true) {
+    let search = |text: &[u16], wanted: &[u16]| {
+        if from_right != Some(true) {
+            return find(text, wanted, start.unwrap_or(0));
+        }
         let last = start.unwrap_or(text.len()).min(text.len());
-        (0..=last).rfind(|&at| text[at..].starts_with(&wanted))
-    } else {
-        find(&text, &wanted, start.unwrap_or(0))
+        (0..=last).rfind(|&at| text[at..].starts_with(wanted))
+    };
+    let found = match ignore_case {
+        Some(true) => search(&folded(&text, true), &folded(&wanted, true)),
+        _ => search(&text, &wanted),
     };
     found.map_or(-1, |at| at as i32)
 }
@@ -90,11 +95,33 @@ fn pieces<'a>(
     })
 }
 
-fn find(text: &[u16], wanted: &[u16], start: usize) -> Option<usize> {
-    let Some(first) = wanted.first() else { return (start <= text.len()).then_some(start) };
-    let mut windows = text.get(start..)?.windows(wanted.len());
+/// Tries eight places at once, by the first and last unit that is wanted.
+fn find(text: &[u16], wanted: &[u16], mut start: usize) -> Option<usize> {
+    let Some((&first, &last)) = wanted.first().zip(wanted.last()) else {
+        return (start <= text.len()).then_some(start);
+    };
+    let places = (text.len() + 1).checked_sub(wanted.len())?;
     // Most searches are for a few units, which a call to `memcmp` would only slow.
-    windows.position(|window| window[0] == *first && window.iter().eq(wanted)).map(|at| start + at)
+    let is_at = |at: usize| text[at..].iter().zip(wanted).all(|(a, b)| a == b);
+    let eight = |at: usize, unit: u16| {
+        Some(u16x8::from_array(*text[at..].first_chunk()?).simd_eq(u16x8::splat(unit)))
+    };
+    while start < places {
+        let Some(from) = places.checked_sub(8).map(|latest| latest.min(start)) else {
+            return (start..places).find(|&at| is_at(at));
+        };
+        let both = eight(from, first)? & eight(from + wanted.len() - 1, last)?;
+        let mut candidates = both.to_bitmask() >> (start - from);
+        while candidates != 0 {
+            let at = start + candidates.trailing_zeros() as usize;
+            if wanted.len() <= 2 || is_at(at) {
+                return Some(at);
+            }
+            candidates &= candidates - 1;
+        }
+        start = from + 8;
+    }
+    None
 }
 
 fn folded(text: &[u16], ignore_case: bool) -> Cow<'_, [u16]> {
@@ -109,11 +136,30 @@ fn upper(unit: u16) -> u16 {
 }
 
 fn lower(unit: u16) -> u16 {
-    recased(unit, char::to_lowercase)
+    match u8::try_from(unit) {
+        Ok(byte) if byte.is_ascii() => byte.to_ascii_lowercase().into(),
+        _ => recased(unit, char::to_lowercase),
+    }
 }
 
 /// A letter whose other case is longer, such as `ß`, stays as it is.
 fn recased<Letters: ExactSizeIterator<Item = char>>(unit: u16, map: fn(char) -> Letters) -> u16 {
     let letters = char::from_u32(unit.into()).map(map).filter(|letters| letters.len() == 1);
     letters.and_then(|mut letters| u16::try_from(letters.next()?).ok()).unwrap_or(unit)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_search_finds_what_trying_each_place_finds() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..20_000 {
+            let (length, wanted_length, start) =
+                (random.usize(..40), random.usize(..6), random.usize(..44));
+            let mut units = |count| (0..count).map(|_| random.u16(1..4)).collect::<Vec<_>>();
+            let (text, wanted) = (units(length), units(wanted_length));
+            let expected = (start..=length).find(|&at| text[at..].starts_with(&wanted));
+            assert_eq!(super::find(&text, &wanted, start), expected, "{text:?} {wanted:?} {start}");
+        }
+    }
 }

@@ -73,6 +73,9 @@ impl Instance {
     }
 }
 
+/// `BeginState` and `EndState`, where they do anything.
+type Transitions = [Option<Ref<Function>>; 2];
+
 /// The arguments of `GotoState`.
 #[derive(Clone, Copy)]
 struct Change {
@@ -100,7 +103,7 @@ impl Vm {
             Some(table) => table,
             None => object.class().table(),
         };
-        if !change.keep_stack {
+        if !change.keep_stack && !activity.stack.borrow().is_empty() {
             while self.pop_state(object)? {}
         }
         let old = object.table.get();
@@ -118,7 +121,7 @@ impl Vm {
                 return Ok(());
             }
         }
-        activity.enter(object, new, Progress::AtLabel(change.label), None);
+        activity.start(object, new, change.label);
         match self.transitions(new)?[0].filter(|_| has_events) {
             Some(begin_state) => self.announce(begin_state, object, old),
             None => Ok(()),
@@ -150,14 +153,14 @@ impl Vm {
         Ok(None)
     }
 
-    /// `BeginState` and `EndState`, where they do anything.
     #[inline]
-    fn transitions(&mut self, table: Ref<Table>) -> Outcome<[Option<Ref<Function>>; 2]> {
-        table.details.transitions.get().copied().map_or_else(|| self.find_transitions(table), Ok)
+    fn transitions<'a>(&mut self, table: Ref<Table>) -> Outcome<&'a Transitions> {
+        let known = table.details.get().transitions.get();
+        known.map_or_else(|| self.find_transitions(table), Ok)
     }
 
     #[cold]
-    fn find_transitions(&mut self, table: Ref<Table>) -> Outcome<[Option<Ref<Function>>; 2]> {
+    fn find_transitions<'a>(&mut self, table: Ref<Table>) -> Outcome<&'a Transitions> {
         let mut found = [None; 2];
         for (found, name) in found.iter_mut().zip(["BeginState", "EndState"]) {
             let function = self.named_function(table, Name::new(name))?;
@@ -167,7 +170,7 @@ impl Vm {
                     && !it.is(quern_bytecode::FunctionFlags::STATIC)
             });
         }
-        Ok(*table.details.transitions.get_or_init(|| found))
+        Ok(table.details.get().transitions.get_or_init(|| found))
     }
 
     /// Calls `BeginState` or `EndState` with the name of the other state.
@@ -199,7 +202,7 @@ impl Vm {
             progress,
             sleep: activity.sleep.get(),
         });
-        activity.enter(object, new, Progress::AtLabel(label), None);
+        activity.start(object, new, label);
         self.signal(object, "PushedState")
     }
 
@@ -220,7 +223,9 @@ impl Vm {
             return Ok(false);
         }
         let Some(paused) = activity.stack.borrow_mut().pop() else { return Ok(false) };
-        activity.enter(object, paused.table, paused.progress, paused.sleep);
+        activity.start(object, paused.table, None);
+        activity.progress.replace(paused.progress);
+        activity.sleep.set(paused.sleep);
         Ok(true)
     }
 
@@ -231,12 +236,16 @@ impl Vm {
 
 impl Activity {
     #[inline(always)]
-    fn enter(&self, object: Instance, table: Ref<Table>, progress: Progress, sleep: Option<f32>) {
+    fn start(&self, object: Instance, table: Ref<Table>, label: Option<Name>) {
         if object.table.replace(table) != table {
             self.disabled.borrow_mut().clear();
         }
-        self.progress.replace(progress);
-        self.sleep.set(sleep);
+        // Writing in place spares a copy that the processor cannot forward.
+        match &mut *self.progress.borrow_mut() {
+            Progress::AtLabel(old) => *old = label,
+            other => *other = Progress::AtLabel(label),
+        }
+        self.sleep.set(None);
         self.changes.set(self.changes.get().wrapping_add(1));
     }
 }

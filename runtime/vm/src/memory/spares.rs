@@ -1,0 +1,70 @@
+//! Small string buffers that were just freed, kept for the next string of their size.
+//!
+//! Most strings live for a few steps. The allocator would hand out the coldest block of a page.
+
+use std::cell::Cell;
+
+use super::{Ptr, allocate, free};
+
+const STEP: usize = 16;
+const SIZES: usize = 20;
+const KEPT_OF_EACH_SIZE: u8 = 8;
+
+/// For each size, a list that is linked through the first word of each block, and its length.
+struct Spares([Cell<(Ptr, u8)>; SIZES]);
+
+thread_local! {
+    static SPARES: Spares = const { Spares([const { Cell::new((Ptr::NULL, 0)) }; SIZES]) };
+}
+
+impl Spares {
+    #[inline(always)]
+    fn list(&self, size: usize) -> Option<&Cell<(Ptr, u8)>> {
+        debug_assert!(size >= STEP && size.is_multiple_of(STEP));
+        self.0.get(size / STEP)
+    }
+}
+
+/// `size` is a multiple of 16.
+#[inline(always)]
+pub fn take(size: usize) -> Ptr {
+    let spare = SPARES.try_with(|spares| {
+        let list = spares.list(size)?;
+        let (first, length) = list.get();
+        let shorter = length.checked_sub(1)?;
+        // SAFETY: `give_back` wrote the link.
+        list.set((unsafe { first.get() }, shorter));
+        Some(first)
+    });
+    spare.ok().flatten().unwrap_or_else(|| allocate(size))
+}
+
+/// `block` must have been allocated with this size, a multiple of 16, and not be used again.
+#[inline(always)]
+pub unsafe fn give_back(block: Ptr, size: usize) {
+    let kept = SPARES.try_with(|spares| {
+        let list = spares.list(size).filter(|list| list.get().1 < KEPT_OF_EACH_SIZE)?;
+        let (first, length) = list.get();
+        block.set(first);
+        list.set((block, length + 1));
+        Some(())
+    });
+    if kept.ok().flatten().is_none() {
+        free(block, size);
+    }
+}
+
+impl Drop for Spares {
+    fn drop(&mut self) {
+        for (steps, list) in self.0.iter().enumerate() {
+            let (mut next, length) = list.get();
+            for _ in 0..length {
+                // SAFETY: the list owns this many blocks of its size.
+                unsafe {
+                    let after = next.get();
+                    free(std::mem::replace(&mut next, after), steps * STEP);
+                }
+            }
+        }
+    }
+}
