@@ -109,7 +109,8 @@ impl Translator<'_> {
             self.load(I64, function, field!(Function, machine_entry)),
             self.plus(self.frame, callee.into()),
         );
-        let status = self.call_address(entry, &[self.vm, frame, function], Some(I32));
+        let vm = self.vm();
+        let status = self.call_address(entry, &[vm, frame, function], Some(I32));
         self.leave_if(status.expect("the call has a result"), self.fault);
         if let Some((to, scalar)) = call.result {
             let result = self.load(type_of(scalar), self.frame, callee + SCALAR_RESULT);

@@ -54,11 +54,22 @@ impl Translator<'_> {
         self.builder.ins().icmp(condition, value, constant)
     }
 
+    /// The VM is needed for calls and little else, so it takes up no register.
+    pub fn vm(&mut self) -> Value {
+        self.saved_argument(0)
+    }
+
+    pub fn saved_argument(&mut self, index: u32) -> Value {
+        let arguments = self.builder.ins().stack_addr(I64, self.arguments, 0);
+        self.load(I64, arguments, index * 8)
+    }
+
     /// Takes 1 from a counter in the VM, and gives whether that made it negative.
     pub fn count_down(&mut self, ty: Type, counter: usize) -> Value {
-        let count = self.load(ty, self.vm, counter as u32);
+        let vm = self.vm();
+        let count = self.load(ty, vm, counter as u32);
         let count = self.plus(count, -1);
-        self.store(count, self.vm, counter as u32);
+        self.store(count, vm, counter as u32);
         self.compare_to(IntCC::SignedLessThan, count, 0)
     }
 
@@ -172,7 +183,7 @@ impl Translator<'_> {
         compute: impl FnOnce(&mut Self) -> Value,
         otherwise: Value,
     ) -> Value {
-        let [then, done] = [(); 2].map(|()| self.builder.create_block());
+        let [then, done] = [(); 2].map(|()| self.next_block());
         let result =
             self.builder.append_block_param(done, self.builder.func.dfg.value_type(otherwise));
         self.builder.ins().brif(condition, then, &[], done, &[otherwise.into()]);

@@ -4,6 +4,7 @@ mod bridge;
 mod calls;
 mod effects;
 mod emit;
+mod hoisting;
 mod operators;
 mod places;
 mod registers;
@@ -87,7 +88,8 @@ impl Workspace {
 struct Translator<'a> {
     builder: FunctionBuilder<'a>,
     plan: &'a Plan,
-    vm: Value,
+    /// Holds the VM and the outermost frame.
+    arguments: ir::StackSlot,
     /// The outermost frame.
     frame: Value,
     table: ir::GlobalValue,
@@ -96,6 +98,8 @@ struct Translator<'a> {
     signatures: FxHashMap<(Vec<Type>, Option<Type>), SigRef>,
     /// For each unit.
     registers: Vec<Registers>,
+    /// For each unit.
+    loops: Vec<Vec<hoisting::Loop>>,
     bridge: SigRef,
     /// Returns with the fault that a callee has left.
     fault: Block,
@@ -130,13 +134,25 @@ impl<'a> Translator<'a> {
             colocated: false,
             tls: false,
         });
+        let slot = ir::StackSlotData::new(ir::StackSlotKind::ExplicitSlot, 16, 3);
+        let arguments = builder.create_sized_stack_slot(slot);
+        for index in 0..2 {
+            let (value, address) =
+                (builder.block_params(entry)[index], builder.ins().stack_addr(I64, arguments, 0));
+            builder.ins().store(ir::MemFlagsData::trusted(), value, address, index as i32 * 8);
+        }
         Translator {
-            vm: builder.block_params(entry)[0],
+            arguments,
             frame: builder.block_params(entry)[1],
             registers: plan
                 .units
                 .iter()
                 .map(|unit| Registers::new(&mut builder, &unit.code))
+                .collect(),
+            loops: plan
+                .units
+                .iter()
+                .map(|unit| hoisting::loops(&mut builder, &unit.code))
                 .collect(),
             bridge: builder.import_signature(bridge::signature()),
             fault: builder.create_block(),
@@ -190,8 +206,8 @@ impl<'a> Translator<'a> {
         let body = self.builder.create_block();
         self.builder.ins().jump(body, &[]);
         self.enter_block(decline);
-        let first = self.symbol(Symbol::Step(0, 0));
-        let status = self.call_helper(Helper::Decline, &[self.vm, self.frame, first], I32);
+        let (vm, first) = (self.vm(), self.symbol(Symbol::Step(0, 0)));
+        let status = self.call_helper(Helper::Decline, &[vm, self.frame, first], I32);
         self.builder.ins().return_(&[status]);
         self.enter_block(body);
     }
@@ -208,6 +224,7 @@ impl<'a> Translator<'a> {
             }
         }
         let mut is_open = start == 0;
+        self.hoist(start);
         if let Some(block) = blocks[start as usize].filter(|_| !is_open) {
             self.builder.ins().jump(block, &[]);
         }
@@ -230,6 +247,9 @@ impl<'a> Translator<'a> {
                 calls.peek().and_then(|call| self.plan.inlined(self.at.unit, call.index));
             self.translate_step(step.op.target().and_then(|target| blocks[target as usize]));
             is_open = falls_through(&step.op);
+            if is_open && self.enters_loop(step.index + 1) {
+                self.hoist(step.index + 1);
+            }
         }
     }
 

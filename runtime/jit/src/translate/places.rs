@@ -56,6 +56,12 @@ impl Translator<'_> {
                 let (to, value) = (self.locate_whole(place, true), self.address(value));
                 self.concat(to, to, value, true);
             }
+            (&Op::Length { to, .. }, _)
+                if let Some(array) = self.hoisted(place).filter(|_| place.indexes.is_empty()) =>
+            {
+                let length = self.builder.use_var(array.length);
+                self.write(to, length);
+            }
             (&Op::Length { to, .. }, _) => {
                 let (base, offset) = self.locate(place, false);
                 let length = self.load(I32, base, offset + field!(Array, length));
@@ -108,16 +114,21 @@ impl Translator<'_> {
                 (self.require_at(class, field!(Class, defaults)), place.offset)
             }
         };
+        let mut first = self.hoisted(place);
         for step in &place.indexes {
-            let index = self.read(step.index, Scalar::Int);
-            let length = match step.length {
-                Some(length) => self.constant(I32, length.into()),
-                None => self.load(I32, base, offset + field!(Array, length)),
+            let (index, hoisted) = (self.read(step.index, Scalar::Int), first.take());
+            let length = match (step.length, hoisted) {
+                (Some(length), _) => self.constant(I32, length.into()),
+                (None, Some(array)) if writes => self.builder.use_var(array.writable_length),
+                (None, Some(array)) => self.builder.use_var(array.length),
+                (None, None) => self.load(I32, base, offset + field!(Array, length)),
             };
             let is_outside =
                 self.builder.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, index, length);
             self.give_up_if(is_outside);
-            if step.length.is_none() {
+            if let Some(array) = hoisted {
+                (base, offset) = (self.builder.use_var(array.elements), 0);
+            } else if step.length.is_none() {
                 (base, offset) = (self.load(I64, base, offset + field!(Array, elements)), 0);
                 if writes {
                     self.give_up_if_shared(base);
@@ -128,9 +139,13 @@ impl Translator<'_> {
         (base, offset)
     }
 
-    fn give_up_if_shared(&mut self, elements: Value) {
+    pub fn is_shared(&mut self, elements: Value) -> Value {
         let references = self.load(I32, elements, in_buffer(field!(ArrayBuffer, references)));
-        let is_shared = self.compare_to(IntCC::NotEqual, references, 1);
+        self.compare_to(IntCC::NotEqual, references, 1)
+    }
+
+    fn give_up_if_shared(&mut self, elements: Value) {
+        let is_shared = self.is_shared(elements);
         self.give_up_if(is_shared);
     }
 

@@ -16,13 +16,15 @@ impl Translator<'_> {
         let step = self.step();
         let counts =
             self.plan.checks.loop_rounds && step.op.target().is_some_and(|it| it <= step.index);
-        let landing = if counts { Some(self.builder.create_block()) } else { target };
+        let entered = step.op.target().filter(|&it| self.enters_loop(it));
+        let has_landing = counts || entered.is_some();
+        let landing = if has_landing { Some(self.builder.create_block()) } else { target };
         let headers = self.at.headers;
         self.at.unusual = None;
         if self.usual_case(&step.op, landing).is_none() {
             self.perform(landing);
         }
-        if self.at.unusual.is_none() && !counts {
+        if self.at.unusual.is_none() && !has_landing {
             return;
         }
         let next = super::falls_through(&step.op).then(|| self.builder.create_block());
@@ -35,9 +37,14 @@ impl Translator<'_> {
             self.at.headers = after;
             go_on(self);
         }
-        if let Some((landing, target)) = landing.zip(target).filter(|_| counts) {
+        if let Some((landing, target)) = landing.zip(target).filter(|_| has_landing) {
             self.enter_block(landing);
-            self.count_round(target);
+            entered.into_iter().for_each(|entered| self.hoist(entered));
+            if counts {
+                self.count_round(target);
+            } else {
+                self.builder.ins().jump(target, &[]);
+            }
         }
         next.into_iter().for_each(|next| self.enter_block(next));
     }
@@ -49,7 +56,9 @@ impl Translator<'_> {
         let headers = self.at.headers;
         let status = self.call_vm(Helper::NextLot);
         self.at.headers = headers;
-        self.builder.ins().brif(status, self.fault, &[], target, &[]);
+        self.leave_if(status, self.fault);
+        self.step().op.target().into_iter().for_each(|step| self.hoist(step));
+        self.builder.ins().jump(target, &[]);
     }
 
     /// Has the VM do the present step.
@@ -76,17 +85,20 @@ impl Translator<'_> {
         if let Some((slot, size)) = effects::result(op) {
             self.reload(slot, size);
         }
+        self.hoist(self.at.step);
     }
 
     fn call_vm(&mut self, helper: Helper) -> Value {
         self.write_headers();
-        let (frame, step) =
-            (self.slot_address(0), self.symbol(Symbol::Step(self.at.unit, self.at.step)));
+        let (vm, step) = (self.vm(), self.symbol(Symbol::Step(self.at.unit, self.at.step)));
         if !self.is_cold() {
-            return self.call_helper(helper, &[self.vm, frame, step], I32);
+            let frame = self.slot_address(0);
+            return self.call_helper(helper, &[vm, frame, step], I32);
         }
         let (bridge, helper) = (self.symbol(Symbol::Bridge), self.symbol(Symbol::Helper(helper)));
-        let [vm, frame] = [self.vm, frame].map(|address| self.plus(address, super::bridge::BIAS));
+        let outermost = self.saved_argument(1);
+        let frame = self.plus(outermost, self.offset_of(0).into());
+        let [vm, frame] = [vm, frame].map(|address| self.plus(address, super::bridge::BIAS));
         self.builder.ins().call_indirect(self.bridge, bridge, &[vm, frame, step, helper]);
         self.load(I32, self.frame, self.offset_of(quern_vm::internal::frame::STATUS))
     }
@@ -155,7 +167,7 @@ impl Translator<'_> {
             Op::Pure { to, result, ref arguments, .. } => self.pure(to, &result, arguments),
             Op::New { to, class, outer, rest: None } => {
                 let arguments = [
-                    self.vm,
+                    self.vm(),
                     self.read(class, Scalar::Word),
                     self.read(outer.unwrap_or(Source::ZERO), Scalar::Word),
                 ];
@@ -232,14 +244,15 @@ impl Translator<'_> {
     }
 
     pub fn concat(&mut self, to: Value, a: Value, b: Value, in_place: bool) {
-        let in_place = self.constant(I8, in_place.into());
-        let is_done = self.call_helper(Helper::Concat, &[self.vm, to, a, b, in_place], I8);
+        let (vm, in_place) = (self.vm(), self.constant(I8, in_place.into()));
+        let is_done = self.call_helper(Helper::Concat, &[vm, to, a, b, in_place], I8);
         self.require(is_done);
     }
 
     fn pure(&mut self, to: Slot, result: &Layout, arguments: &[Argument]) {
         if result.parts.are_owned() {
-            let has_memory = self.call_helper(Helper::HasMemory, &[self.vm], I8);
+            let vm = self.vm();
+            let has_memory = self.call_helper(Helper::HasMemory, &[vm], I8);
             self.require(has_memory);
         }
         let mut addresses = vec![self.slot_address(to)];
