@@ -2,6 +2,8 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+const LINE_ENDS: [char; 2] = ['\r', '\n'];
+
 /// Sections by name. Letter case counts in neither section names nor keys.
 #[derive(Clone, Debug, Default)]
 pub struct Ini {
@@ -23,7 +25,7 @@ impl Ini {
     pub fn apply(&mut self, text: &str) {
         let mut section = None;
         let mut replaced = FxHashSet::default();
-        for line in text.lines().map(str::trim).filter(|line| !line.starts_with(';')) {
+        for line in text.split(LINE_ENDS).map(str::trim).filter(|line| !line.starts_with(';')) {
             if let Some((name, _)) = line.strip_prefix('[').and_then(|rest| rest.split_once(']')) {
                 section = Some(self.section_index(name.trim()));
             } else if let (Some(section), Some((key, value))) = (section, line.split_once('=')) {
@@ -81,7 +83,7 @@ impl Section {
 
 /// The file that `text` builds on, as its `BasedOn=` line spells it.
 pub fn based_on(text: &str) -> Option<&str> {
-    let mut pairs = text.lines().filter_map(|line| line.split_once('='));
+    let mut pairs = text.split(LINE_ENDS).filter_map(|line| line.split_once('='));
     pairs.find(|(key, _)| key.trim().eq_ignore_ascii_case("BasedOn")).map(|(_, path)| path.trim())
 }
 
@@ -93,7 +95,7 @@ mod tests {
     fn later_files_edit_earlier_ones() {
         let mut ini = Ini::default();
         ini.apply("[Farm]\r\nCrop=rye\r\nCrop=oats\r\nSize=1\r\n;Crop=no\r\nTool=hoe");
-        ini.apply("[farm]\n+crop=rye\n.Crop=flax\n.Crop=flax\n-Crop=oats\nSize=2\n!Tool=x");
+        ini.apply("[farm]\r+crop=rye\r.Crop=flax\n.Crop=flax\n-Crop=oats\nSize=2\n!Tool=x");
         assert_eq!(ini.values("FARM", "crop"), ["rye", "flax", "flax"]);
         assert_eq!(ini.values("Farm", "Size"), ["2"]);
         assert!(ini.values("Farm", "Tool").is_empty());
