@@ -20,6 +20,14 @@ fn the_example_game_plays_to_its_end() {
 }
 
 #[test]
+fn a_broken_class_is_blamed_and_not_the_function_that_names_it() {
+    let sandbox = commandlet("local class<Commandlet> Kind; Kind = class'Other'; `log(Kind);");
+    sandbox.write("Demo/Classes/Other.uc", "class Other extends Commandlet; stray");
+    let output = sandbox.quern("run --entry Demo.Main");
+    output.exits(1).says("found `stray`").says("class Demo.Other does not compile");
+}
+
+#[test]
 fn main_gets_the_arguments() {
     commandlet("`log(Params);")
         .quern("run --entry Demo.Main -- two -words")

@@ -36,7 +36,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, display_order = 1)]
     json: Option<PathBuf>,
 
-    /// Profile only this package, Class or Class.Function, and run the rest at full speed; repeatable
+    /// Profile only this package, Class or Class.Function, and count nothing in the rest; repeatable
     #[arg(long, value_name = "NAME", value_delimiter = ',', display_order = 1)]
     only: Vec<String>,
 

@@ -279,9 +279,13 @@ impl Vm {
             }
             Origin::Declared | Origin::Ignored => return Ok(None),
         };
-        match verify_entry(&self.catalog, class, entry, &body.code) {
-            Ok(()) => Ok(Some(body)),
-            Err(error) => Err(self.link_fault(format!("{} is malformed: {error}", function.name))),
+        let verified = verify_entry(&self.catalog, class, entry, &body.code);
+        match (verified, self.catalog.refusal.take()) {
+            (Ok(()), _) => Ok(Some(body)),
+            (Err(_), Some(cause)) => Err(self.link_fault(cause)),
+            (Err(error), None) => {
+                Err(self.link_fault(format!("{} is malformed: {error}", function.name)))
+            }
         }
     }
 }
