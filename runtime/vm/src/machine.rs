@@ -133,8 +133,11 @@ impl Vm {
         {
             return Ok(false);
         }
-        // A function that is called again is compiled whole, at its next call.
-        linked.function.heat.set(0);
+        // A function that is called again is compiled whole, at its next call. Its loop gets code
+        // of its own only if it is still running a lot later.
+        if linked.function.heat.replace(0) > 0 {
+            return Ok(false);
+        }
         let known = linked.loop_entries.borrow().iter().find(|entry| entry.0 == target).copied();
         let code = known.map(|entry| entry.1).unwrap_or_else(|| {
             let code = self.ask_backend(|backend, vm| backend.compile(vm, linked, target));

@@ -1,7 +1,7 @@
 //! Every text has a tree, and the tree gives the text back.
 #![no_main]
 
-use quern_syntax::parser::{BodyForm, parse_body, parse_header, parse_outline};
+use quern_syntax::parser::{BodyForm, parse_body, parse_flat_body, parse_header, parse_outline};
 use quern_syntax::{defaults, lexer};
 use quern_text::Name;
 
@@ -10,7 +10,10 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     parse_header(text, &tokens);
     assert_eq!(parse_outline(text, &tokens).text(), text);
     for form in [BodyForm::Function, BodyForm::Statements, BodyForm::Expression] {
-        assert_eq!(parse_body(text, form, &|name, _| name == Name::new("Dot")).text(), text);
+        let is_operator = |name, _| name == Name::new("Dot");
+        let tree = parse_body(text, form, &is_operator);
+        assert_eq!(tree.text(), text);
+        assert_eq!(parse_flat_body(text, form, &is_operator).root().dump(), tree.root().dump());
     }
     defaults::Block::new(&format!("{{{text}")).lines().for_each(drop);
 });
