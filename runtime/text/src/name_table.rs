@@ -27,7 +27,7 @@ pub fn collect<T>(serialize: impl FnOnce() -> T) -> (T, Vec<Ident>) {
     let result = serialize();
     WRITTEN.with_borrow_mut(|Written { idents, places }| {
         idents.iter().for_each(|ident| places[ident.spelling as usize] = 0);
-        (result, idents.drain(..).collect())
+        (result, std::mem::take(idents))
     })
 }
 
