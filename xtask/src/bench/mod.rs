@@ -24,7 +24,7 @@ pub struct Args {
     /// A checker to compare with on a one-class mod. It is run as `PEER MOD -s PACKAGE...`
     #[arg(long, value_name = "BINARY")]
     peer: Option<PathBuf>,
-    /// Each figure is the median of this many runs
+    /// Each figure is the median of this many runs, or for a script the best
     #[arg(long, default_value_t = 11, value_parser = clap::value_parser!(u32).range(1..))]
     runs: u32,
     /// Measure only these parts

@@ -12,8 +12,6 @@ use crate::quern;
 
 const TIERS: [&str; 3] = ["vm", "jit", "auto"];
 const LUAS: [&str; 3] = ["lua5.4", "luajit -joff", "luajit"];
-/// The long programs get the best of this many runs.
-const RUNS: u32 = 5;
 const CALLS: u32 = 50_000_000;
 const SQUARINGS: &str = "3000";
 
@@ -70,7 +68,7 @@ impl Bench<'_> {
             self.beside_c("micro/big_numbers.c", "micro", "Micro.BigNumbers", &[SQUARINGS])?;
         table("big numbers, in ms", "work", &[&["C"], &TIERS]);
         let work = format!("{SQUARINGS} Montgomery squarings of 2,040 bits");
-        table_row(&work, &best_seconds(&mut commands, RUNS, 0.0)?, 1e3, 0);
+        table_row(&work, &best_seconds(&mut commands, self.args.runs, 0.0)?, 1e3, 0);
         self.start_up()
     }
 
@@ -113,7 +111,7 @@ impl Bench<'_> {
                 self.beside_c(&format!("bench/c/{name}.c"), "bench", entry, &[size])?;
             let twin = testdata(&format!("bench/lua/{name}.lua"));
             commands.extend(LUAS.map(|words| lua(words, [twin.as_os_str(), size.as_ref()])));
-            times.push(best_seconds(&mut commands, RUNS, tolerance.parse()?)?);
+            times.push(best_seconds(&mut commands, self.args.runs, tolerance.parse()?)?);
             table_row(name, &times[times.len() - 1], 1e3, 0);
         }
         let mean = |a: usize, b: usize| {
@@ -152,7 +150,12 @@ impl Bench<'_> {
                 "Micro.Calls",
                 &[kind, &CALLS.to_string()],
             )?;
-            table_row(kind, &best_seconds(&mut commands, RUNS, 0.0)?, 1e9 / f64::from(CALLS), 1);
+            table_row(
+                kind,
+                &best_seconds(&mut commands, self.args.runs, 0.0)?,
+                1e9 / f64::from(CALLS),
+                1,
+            );
         }
         Ok(())
     }
