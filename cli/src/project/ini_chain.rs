@@ -16,9 +16,7 @@ pub fn chain(path: &Path, encoding: &'static Encoding) -> (Vec<(PathBuf, String)
     let problem = loop {
         let shown = next.display().to_string();
         let text = match files::read_text(&next, encoding) {
-            // As in sources, only a line feed ends a line, unless the file has none.
-            Ok(text) if text.contains('\n') => text,
-            Ok(text) => text.replace('\r', "\n"),
+            Ok(text) => text,
             Err(error) => break Some(format!("cannot read `{shown}`: {error}")),
         };
         let base = ini::based_on(&text).map(|base| locate(&next, base).ok_or(base.to_owned()));

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use encoding_rs::Encoding;
 use quern_text::Name;
-use quern_text::ini::Ini;
+use quern_text::ini::{self, Ini};
 
 use super::ini_chain::{chain, entries, entry_named};
 use super::{Root, has_extension};
@@ -73,7 +73,7 @@ fn list(path: &Path, encoding: &'static Encoding) -> Vec<Name> {
             let key = line.split_once('=').map_or("", |(key, _)| key.trim_end());
             line.trim_start().starts_with('[') || has_suffix(key, "Packages")
         };
-        ini.apply(&text.lines().filter(matters).collect::<Vec<_>>().join("\n"));
+        ini.apply(&ini::lines(&text).filter(matters).collect::<Vec<_>>().join("\n"));
     }
     let keys = ["EditPackages", "ModEditPackages"].into_iter();
     let of_editor = keys.flat_map(|key| EDITOR_SECTIONS.map(|section| ini.values(section, key)));

@@ -4,6 +4,7 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use encoding_rs::Encoding;
+use quern_text::ini;
 use quern_vm::{Settings, SettingsFile};
 
 use super::Project;
@@ -54,7 +55,7 @@ fn read(paths: impl Iterator<Item = PathBuf>, encoding: &'static Encoding) -> Ve
             let is_garbled = |line: &str| {
                 line.contains(['\u{fffd}', '\0']) && !line.trim_start().starts_with(';')
             };
-            if let Some(index) = text.lines().position(is_garbled) {
+            if let Some(index) = ini::lines(&text).position(is_garbled) {
                 warn(&format!(
                     "`{}` is not {} at line {}: name its encoding with `--encoding`",
                     path.display(),

@@ -113,6 +113,18 @@ fn order_follows_the_chain_of_ini_files() {
 }
 
 #[test]
+fn the_order_is_read_from_an_ini_file_with_any_line_ends() {
+    for end in ["\n", "\r\n", "\r"] {
+        let sandbox = hidden_need("");
+        let lines =
+            ["; order", "Key=1", "[UnrealEd.EditorEngine]", "EditPackages=Zoo", "EditPackages=Ark"];
+        sandbox.quern("check").exits(1);
+        sandbox.write("Config/DefaultEngine.ini", lines.join(end) + "\n");
+        sandbox.quern("check").exits(0);
+    }
+}
+
+#[test]
 fn quern_toml_overrules_the_ini_files() {
     let sandbox = hidden_need("");
     sandbox.write(

@@ -2,8 +2,6 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-const LINE_ENDS: [char; 2] = ['\r', '\n'];
-
 /// Sections by name. Letter case counts in neither section names nor keys.
 #[derive(Clone, Debug, Default)]
 pub struct Ini {
@@ -25,7 +23,7 @@ impl Ini {
     pub fn apply(&mut self, text: &str) {
         let mut section = None;
         let mut replaced = FxHashSet::default();
-        for line in text.split(LINE_ENDS).map(str::trim).filter(|line| !line.starts_with(';')) {
+        for line in lines(text).map(str::trim).filter(|line| !line.starts_with(';')) {
             if let Some((name, _)) = line.strip_prefix('[').and_then(|rest| rest.split_once(']')) {
                 section = Some(self.section_index(name.trim()));
             } else if let (Some(section), Some((key, value))) = (section, line.split_once('=')) {
@@ -81,9 +79,14 @@ impl Section {
     }
 }
 
+/// A carriage return alone ends a line too.
+pub fn lines(text: &str) -> impl Iterator<Item = &str> {
+    text.lines().flat_map(|line| line.split('\r'))
+}
+
 /// The file that `text` builds on, as its `BasedOn=` line spells it.
 pub fn based_on(text: &str) -> Option<&str> {
-    let mut pairs = text.split(LINE_ENDS).filter_map(|line| line.split_once('='));
+    let mut pairs = lines(text).filter_map(|line| line.split_once('='));
     pairs.find(|(key, _)| key.trim().eq_ignore_ascii_case("BasedOn")).map(|(_, path)| path.trim())
 }
 
