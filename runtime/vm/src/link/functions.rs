@@ -1,15 +1,16 @@
 //! Functions, and the move of each from one form to the next.
 
 use std::cell::{Cell, RefCell};
+use std::sync::Arc;
 
 use quern_bytecode::verify::{Entry, verify_entry};
 use quern_bytecode::{
-    Body, BodyRef, Element, FunctionDecl, FunctionFlags, FunctionRef, MemberRef, ParamFlags, Shape,
-    Type,
+    Body, BodyRef, ClassDecl, ClassRef, Declarations, Element, FunctionDecl, FunctionFlags,
+    FunctionRef, MemberRef, ParamFlags, Shape, SourceError, Type,
 };
 use quern_text::Ident;
 
-use super::Class;
+use super::{Catalog, Class};
 use crate::execute::frame::ARGUMENTS;
 use crate::lower::{self, Linked};
 use crate::machine::{self, MachineCode};
@@ -279,13 +280,27 @@ impl Vm {
             }
             Origin::Declared | Origin::Ignored => return Ok(None),
         };
-        let verified = verify_entry(&self.catalog, class, entry, &body.code);
-        match (verified, self.catalog.refusal.take()) {
+        let classes = Lookups { catalog: &self.catalog, refusal: Cell::new(None) };
+        let verified = verify_entry(&classes, class, entry, &body.code);
+        match (verified, classes.refusal.take()) {
             (Ok(()), _) => Ok(Some(body)),
             (Err(_), Some(cause)) => Err(self.link_fault(cause)),
             (Err(error), None) => {
                 Err(self.link_fault(format!("{} is malformed: {error}", function.name)))
             }
         }
+    }
+}
+
+/// The classes that one run of the verifier asks for.
+struct Lookups<'a> {
+    catalog: &'a Catalog,
+    /// Why one was not found. That, and not what the verifier concludes, is the cause to show.
+    refusal: Cell<Option<SourceError>>,
+}
+
+impl Declarations for Lookups<'_> {
+    fn declaration(&self, class: ClassRef) -> Option<&Arc<ClassDecl>> {
+        self.catalog.find(class).map_err(|error| self.refusal.set(Some(error))).ok()
     }
 }

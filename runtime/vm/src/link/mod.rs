@@ -13,7 +13,7 @@ mod layouts;
 #[cfg(test)]
 mod tests;
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 use std::sync::Arc;
 
 use quern_bytecode::{ClassDecl, ClassRef, CodeSource, Declarations, MemberRef, SourceError, Type};
@@ -68,14 +68,11 @@ pub struct Catalog {
     pub source: Arc<dyn CodeSource>,
     known: RefCell<FxHashMap<ClassRef, Ref<Arc<ClassDecl>>>>,
     arena: RefCell<Arena>,
-    /// Why the verifier last found no class. That, and not what it concludes, is the cause to show.
-    refusal: Cell<Option<SourceError>>,
 }
 
 impl Catalog {
     pub fn new(source: Arc<dyn CodeSource>) -> Catalog {
-        let (known, arena, refusal) = Default::default();
-        Catalog { source, known, arena, refusal }
+        Catalog { source, known: RefCell::default(), arena: RefCell::default() }
     }
 
     fn find(&self, class: ClassRef) -> Result<&Arc<ClassDecl>, SourceError> {
@@ -93,7 +90,7 @@ impl Catalog {
 
 impl Declarations for Catalog {
     fn declaration(&self, class: ClassRef) -> Option<&Arc<ClassDecl>> {
-        self.find(class).map_err(|error| self.refusal.set(Some(error))).ok()
+        self.find(class).ok()
     }
 }
 
