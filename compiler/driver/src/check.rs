@@ -63,7 +63,9 @@ impl Compiler {
         let mut compiled = Vec::new();
         for (class, result) in visited.into_iter().zip(results) {
             let (report, code) = result?;
-            reports.extend(report.map(|report| (class, report)).into_iter());
+            if let Some(report) = report {
+                reports.insert(class, report);
+            }
             compiled.extend(code);
         }
         Ok((gather(db, packages, &reports), compiled))

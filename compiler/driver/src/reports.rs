@@ -137,8 +137,8 @@ impl Reports {
         self.by_class.contains_key(&class)
     }
 
-    pub fn extend(&mut self, reports: impl Iterator<Item = (Class, Report)>) {
-        self.by_class.extend(reports);
+    pub fn insert(&mut self, class: Class, report: Report) {
+        self.by_class.insert(class, report);
     }
 
     pub fn of<'a>(&'a self, classes: &'a [Class]) -> impl Iterator<Item = &'a Report> {

@@ -5,13 +5,12 @@ use std::sync::Arc;
 
 use quern_text::{Ident, name_table};
 use serde::{Deserialize, Deserializer, Serialize};
-use xxhash_rust::xxh3::xxh3_64;
+use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
 
 use crate::{Body, BodyRef, ClassDecl, Defaults};
 
 pub const FORMAT_VERSION: u32 = 1;
 const MAGIC: &[u8; 4] = b"QPK\0";
-const HEADER_LENGTH: usize = 16;
 /// Deeper than the compiler reads, and shallow enough for any thread's stack.
 const MAX_VALUE_DEPTH: u32 = 128;
 
@@ -112,11 +111,12 @@ impl Package {
 
 /// Puts the header before the parts of a payload.
 pub fn seal(parts: &[&[u8]]) -> Vec<u8> {
-    let mut bytes =
-        [&[&MAGIC[..], &FORMAT_VERSION.to_le_bytes(), &[0; 8]], parts].concat().concat();
-    let (header, payload) = bytes.split_at_mut(HEADER_LENGTH);
-    header[8..].copy_from_slice(&xxh3_64(payload).to_le_bytes());
-    bytes
+    let mut checksum = Xxh3Default::new();
+    parts.iter().for_each(|part| checksum.update(part));
+    let (version, checksum) = (FORMAT_VERSION.to_le_bytes(), checksum.digest().to_le_bytes());
+    let mut pieces = vec![&MAGIC[..], &version, &checksum];
+    pieces.extend(parts);
+    pieces.concat()
 }
 
 /// Deserializes a recursive part, refusing a file that would overflow the stack.
