@@ -50,6 +50,8 @@ pub struct Cli {
 }
 
 #[derive(clap::Subcommand)]
+// Describing only the arguments of the chosen command saves a tenth of a small run.
+#[command(defer = true)]
 pub enum Command {
     /// Report every error and warning
     Check(check::Command),
