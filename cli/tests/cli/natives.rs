@@ -149,3 +149,18 @@ fn natives_serve_the_declarations_of_an_older_engine() {
         Sandbox::new(&[("Core/Classes/Object.uc", object)]).quern("run --call Core.Object.Show");
     assert_eq!(output.exits(0).stdout, "3 2.3562 5.00,0.00,0.00\n");
 }
+
+#[test]
+fn a_registered_native_replaces_one_that_is_a_single_instruction() {
+    let class = "class Wave extends Object;\nstatic function float Height() { return Sin(0); }";
+    let sandbox = Sandbox::new(&[("Sea/Classes/Wave.uc", class)]);
+    sandbox.quern("build . --out build").exits(0);
+    let mut packages = PackageSet::default();
+    for name in ["build/Core.qpk", "build/Sea.qpk"] {
+        packages.add(Package::from_bytes(&sandbox.read(name)).unwrap());
+    }
+    let mut vm = Vm::new(Arc::new(packages), Options::default(), Box::new(Silence));
+    vm.register("Object", "Sin", quern_vm::Native::pure(|angle: f32| angle + 7.0));
+    let class = vm.class("Sea.Wave").unwrap();
+    assert_eq!(vm.call(class, "Height", &mut []).unwrap(), quern_vm::Value::Float(7.0));
+}

@@ -16,6 +16,17 @@ function int Spin() { local int I; while (true) I = Leaf(I | 1); return I; }
 function int Warn() { local int I, Sum; for (I = 0; I < 4; I++) Sum += Twig(I); return Sum; }
 function int Deep() { return Dive(0); }
 function int Hoard() { local string S; S = \"grain\"; while (true) S $= S; return 0; }
+function int Fill()
+{
+    local array<byte> Bytes;
+    local int I;
+    Bytes.Length = 5000;
+    for (I = 0; I < 5000; I++) Bytes[I] = 1;
+    return I;
+}
+function int Stumble() { GotoState('Calm'); GotoState('Shaky'); return 0; }
+state Calm { event EndState(name Next) { Nobody.Cold(); } }
+state Shaky { event BeginState(name Previous) { GotoState('Calm'); GotoState('Shaky'); } }
 function int Hot()
 {
     local int I, Sum;
@@ -38,10 +49,14 @@ fn only_hot_code_is_compiled_and_a_running_loop_moves_to_it() {
     let sandbox = sandbox();
     let short = sandbox.quern("run . --entry Demo.Main --stats").exits(0);
     assert_eq!(short.stat("machine_code_bytes"), 0);
-    let hot = sandbox.quern("run . --call Demo.Main.Hot --stats").exits(0).prints("4048581");
-    assert_eq!(hot.stat("loops_compiled"), 1);
-    assert!(names(&hot, "native").contains(&"Demo.Main.Fork".into()));
-    assert!(names(&hot, "interpreted").contains(&"Demo.Main.Cold".into()));
+    // With one thread, nothing is compiled in the background.
+    for threads in [1, 2] {
+        let line = format!("run . --call Demo.Main.Hot --stats -j {threads}");
+        let hot = sandbox.quern(&line).exits(0).prints("4048581");
+        assert_eq!(hot.stat("loops_compiled"), 1);
+        assert!(names(&hot, "native").contains(&"Demo.Main.Fork".into()));
+        assert!(names(&hot, "interpreted").contains(&"Demo.Main.Cold".into()));
+    }
     let eager = sandbox.quern("run . --entry Demo.Main --tier jit --stats").exits(0);
     assert!(names(&eager, "native").contains(&"Demo.Main.Main".into()));
     let never = sandbox.quern("run . --call Demo.Main.Hot --tier vm --stats").exits(0);
@@ -54,6 +69,10 @@ fn warnings_faults_and_traces_are_the_same_on_each_tier() {
     for (flags, status, text) in [
         ("Warn", 0, "Divide by zero"),
         ("Spin --loop-limit 3000000", 3, "Runaway loop"),
+        ("Fill --loop-limit 4998", 3, "Runaway loop"),
+        ("Fill --loop-limit 4999", 0, ""),
+        ("Stumble --recursion-limit 20", 3, "(20 calls)"),
+        ("Stumble --recursion-limit 21", 3, "(21 calls)"),
         ("Deep", 3, "Infinite script recursion"),
         ("Deep --recursion-limit 7", 3, "(7 calls)"),
         ("Deep --recursion-limit 200000", 3, "(200000 calls)"),

@@ -10,10 +10,10 @@ use quern_vm::Vm;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::host_isa;
+use crate::assemble::{PROCESSOR, assemble};
 use crate::loader::Blob;
 use crate::plan::{Callees, Checks, Plan};
-use crate::translate::Workspace;
+use crate::translate::translate;
 
 const MAGIC: &[u8; 4] = b"QNI\0";
 
@@ -48,7 +48,7 @@ pub enum ImageError {
 
 impl Fit {
     fn here(build: &str, package: &[u8]) -> Result<Fit, ImageError> {
-        let isa = host_isa().ok_or(ImageError::NoBackEnd)?;
+        let isa = &PROCESSOR.as_ref().ok_or(ImageError::NoBackEnd)?.plain;
         let features = isa.isa_flags().into_iter().map(|flag| format!(" {flag}"));
         let processor = isa.triple().to_string() + &features.collect::<String>();
         Ok(Fit { build: build.into(), processor, package: xxh3_64(package) })
@@ -65,7 +65,7 @@ impl Image {
         build: &str,
         package: &[u8],
     ) -> Result<Vec<u8>, ImageError> {
-        let mut workspace = host_isa().and_then(Workspace::new).ok_or(ImageError::NoBackEnd)?;
+        let bridge = PROCESSOR.as_ref().ok_or(ImageError::NoBackEnd)?.bridge.clone();
         let mut blobs = BTreeMap::new();
         for &class in classes {
             #[expect(unsafe_code, reason = "the VM lends its code")]
@@ -82,12 +82,13 @@ impl Image {
                         Plan::new(vm, code, Callees::All, Checks { loop_rounds, calls: false });
                     let fingerprint = plan.fingerprint();
                     if !blobs.contains_key(&fingerprint) {
-                        blobs.extend(workspace.compile(&plan, 0).map(|blob| (fingerprint, blob)));
+                        let blob = translate(&plan, 0).and_then(assemble);
+                        blobs.extend(blob.map(|blob| (fingerprint, blob)));
                     }
                 }
             }
         }
-        let contents = (Fit::here(build, package)?, Image { bridge: workspace.bridge, blobs });
+        let contents = (Fit::here(build, package)?, Image { bridge, blobs });
         let payload = postcard::to_stdvec(&contents).expect("a vector takes whatever is written");
         Ok([MAGIC, &xxh3_64(&payload).to_le_bytes()[..], &payload].concat())
     }

@@ -8,28 +8,29 @@
 //! Internal to quern: nothing here is a stable interface.
 #![doc(hidden)]
 
+mod assemble;
 mod image;
 mod loader;
 mod plan;
 mod symbols;
 mod translate;
 
-use std::cell::OnceCell;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, LazyLock};
 
-use cranelift_codegen::isa::OwnedTargetIsa;
-use cranelift_codegen::settings::{self, Configurable};
 use quern_vm::Vm;
 use quern_vm::internal::machine::{Backend, MachineCode};
 use quern_vm::internal::op::Target;
 use quern_vm::internal::{Linked, Ref};
 
+use rustc_hash::FxHashMap;
+
+use assemble::{Offer, PROCESSOR, assemble, has_helpers};
 pub use image::{Image, ImageError};
 use loader::Loader;
 use plan::{Callees, Checks, Plan};
 pub use quern_vm::internal::machine::CompileWhen;
-use translate::Workspace;
+use translate::translate;
 
 /// Statistics of the native tier's work, summed over all the VMs that share them.
 #[derive(Default)]
@@ -42,7 +43,11 @@ pub struct Counts {
 
 /// Gives a VM the native tier.
 pub fn install(vm: &mut Vm, when: CompileWhen, images: Arc<[Image]>, counts: Arc<Counts>) {
-    let jit = Jit { when, images, counts, workspace: OnceCell::new(), loader: Loader::default() };
+    if when == CompileWhen::FirstCalled && has_helpers() {
+        rayon::spawn(|| _ = LazyLock::force(&PROCESSOR));
+    }
+    let jit =
+        Jit { when, images, counts, started: FxHashMap::default(), loader: Loader::default() };
     vm.set_backend(Box::new(jit), when);
 }
 
@@ -50,28 +55,82 @@ struct Jit {
     when: CompileWhen,
     images: Arc<[Image]>,
     counts: Arc<Counts>,
-    /// The workspace is made at the first compilation, so that a short script does not pay for it.
-    workspace: OnceCell<Option<Workspace>>,
+    /// What is being compiled ahead of need. A function has one entry at most for its start, and one
+    /// for a loop.
+    started: FxHashMap<Entry, Started>,
     loader: Loader,
+}
+
+/// The address of some linked code, and whether it is entered at a loop.
+type Entry = (usize, bool);
+
+fn entry(code: Ref<Linked>, start: Target) -> Entry {
+    (code.address(), start != 0)
+}
+
+struct Started {
+    start: Target,
+    plan: Plan,
+    offer: Offer,
+}
+
+impl Jit {
+    fn plan(&self, vm: &mut Vm, code: Ref<Linked>) -> Plan {
+        let callees = match self.when {
+            CompileWhen::FirstCalled => Callees::All,
+            CompileWhen::Hot => Callees::AlreadyCalled,
+        };
+        Plan::new(vm, code, callees, Checks::of(vm))
+    }
+
+    fn start(&mut self, plan: Plan, start: Target) {
+        let offer = Offer::new(translate(&plan, start));
+        self.started.insert(entry(plan.units[0].code, start), Started { start, plan, offer });
+    }
+
+    /// Starts on the functions that a plan calls, which are likely to be needed next. It leaves out
+    /// those for which a further body would have to be compiled from source.
+    fn start_callees(&mut self, vm: &mut Vm, plan: &Plan) {
+        for &code in &plan.outlined {
+            if code.function.machine_code.get().is_none()
+                && !code.function.stays_interpreted.get()
+                && !self.started.contains_key(&entry(code, 0))
+                && let plan = Plan::new(vm, code, Callees::AlreadyCalled, Checks::of(vm))
+                && plan.knows_all_callees
+            {
+                self.start(plan, 0);
+            }
+        }
+    }
 }
 
 // SAFETY: `translate` makes code that does what the steps do, and the loader keeps that code alive.
 // Stored code is used only for a plan with the same fingerprint as the plan that it was made from.
 #[expect(unsafe_code, reason = "the VM runs what this gives it")]
 unsafe impl Backend for Jit {
+    fn prepare(&mut self, vm: &mut Vm, code: Ref<Linked>, start: Target) -> bool {
+        if let Some(started) = self.started.get(&entry(code, start)) {
+            return started.start == start && started.offer.is_finished();
+        }
+        if has_helpers() {
+            let plan = self.plan(vm, code);
+            self.start(plan, start);
+        }
+        false
+    }
+
     fn compile(&mut self, vm: &mut Vm, code: Ref<Linked>, start: Target) -> Option<MachineCode> {
-        self.workspace.get_or_init(|| host_isa().and_then(Workspace::new));
-        let workspace = self.workspace.get_mut()?.as_mut()?;
-        let callees = match self.when {
-            CompileWhen::FirstCalled => Callees::All,
-            CompileWhen::Hot => Callees::AlreadyCalled,
-        };
-        let plan = Plan::new(vm, code, callees, Checks::of(vm));
-        let blob = workspace.compile(&plan, start)?;
+        let started = self.started.remove(&entry(code, start)).filter(|it| it.start == start);
+        let (plan, offer) =
+            started.map_or_else(|| (self.plan(vm, code), None), |it| (it.plan, Some(it.offer)));
+        if self.when == CompileWhen::FirstCalled && self.images.is_empty() && has_helpers() {
+            self.start_callees(vm, &plan);
+        }
+        let blob = offer.map_or_else(|| assemble(translate(&plan, start)?), Offer::collect)?;
         let count = if start == 0 { &self.counts.compiled } else { &self.counts.loops_entered };
         count.fetch_add(1, Ordering::Relaxed);
         self.counts.bytes.fetch_add(blob.code.len() as u64, Ordering::Relaxed);
-        self.loader.load(&blob, &plan, &workspace.bridge)
+        self.loader.load(&blob, &plan, &PROCESSOR.as_ref()?.bridge)
     }
 
     fn stored(&mut self, vm: &mut Vm, code: Ref<Linked>) -> Option<MachineCode> {
@@ -84,16 +143,4 @@ unsafe impl Backend for Jit {
         self.counts.from_images.fetch_add(1, Ordering::Relaxed);
         self.loader.load(blob, &plan, bridge)
     }
-}
-
-/// Configures Cranelift for this processor. Returns `None` if Cranelift has no back end for it.
-fn host_isa() -> Option<OwnedTargetIsa> {
-    let mut flags = settings::builder();
-    let verifies = if cfg!(debug_assertions) { "true" } else { "false" };
-    for (name, value) in
-        [("opt_level", "speed"), ("enable_verifier", verifies), ("unwind_info", "false")]
-    {
-        flags.set(name, value).expect("Cranelift has this setting");
-    }
-    cranelift_native::builder().ok()?.finish(settings::Flags::new(flags)).ok()
 }

@@ -7,7 +7,7 @@ use quern_vm::Vm;
 use quern_vm::internal::frame::SMALL_FRAME;
 use quern_vm::internal::machine::MAX_INLINE_DEPTH;
 use quern_vm::internal::op::{Call, Callee, Op, Target};
-use quern_vm::internal::{Linked, Ref};
+use quern_vm::internal::{Function, Linked, Ref};
 use xxhash_rust::xxh3::Xxh3Default;
 
 /// A callee is inlined anywhere if it has at most this many steps. The next two limits are for a
@@ -24,6 +24,10 @@ pub struct Plan {
     /// The first unit is the function itself, and the others are its inlined callees.
     pub units: Vec<Unit>,
     pub checks: Checks,
+    /// Whether the code of each callee that might be inlined was at hand.
+    pub knows_all_callees: bool,
+    /// The other functions that are called directly, and not inlined.
+    pub outlined: Vec<Ref<Linked>>,
 }
 
 /// One copy of a function's code within a plan. An inlined unit has its frame where a real call
@@ -64,11 +68,18 @@ impl Plan {
     pub fn new(vm: &mut Vm, code: Ref<Linked>, callees: Callees, checks: Checks) -> Plan {
         let mut units = vec![Unit { code, base: 0, level: 0, caller: None, is_in_loop: false }];
         let (mut budget, mut next) = (BUDGET, 0);
+        let (mut knows_all_callees, mut outlined) = (true, Vec::new());
         while let Some(&Unit { code: outer, base, level, is_in_loop, .. }) = units.get(next) {
             let in_loops = steps_in_loops(&outer);
             for step in outer.steps.iter().filter(|_| (level as i32) < MAX_INLINE_DEPTH) {
                 let Op::Call(call) = &step.op else { continue };
-                let Some(callee) = candidate(vm, call, callees) else { continue };
+                if !may_be_inlined(call) {
+                    continue;
+                }
+                let callee = code_of(vm, call.function, callees);
+                knows_all_callees &= callee.is_some();
+                let fits = |code: &Ref<Linked>| code.frame.extent <= SMALL_FRAME && !code.observed;
+                let Some(callee) = callee.filter(fits) else { continue };
                 let is_in_loop = is_in_loop || in_loops[step.index as usize];
                 let most = match callee == code {
                     true if level < MAX_SELF_INLINING => SMALL_RECURSIVE,
@@ -83,17 +94,41 @@ impl Plan {
                     budget -= callee.steps.len();
                     let (base, caller) = (base + outer.frame.size, Some((next, step.index)));
                     units.push(Unit { code: callee, base, level: level + 1, caller, is_in_loop });
+                } else if callee != code && call.callee == Callee::Exact {
+                    outlined.push(callee);
                 }
             }
             next += 1;
         }
         let has_loop = units.iter().any(|unit| steps_in_loops(&unit.code).contains(&true));
-        Plan { units, checks: Checks { loop_rounds: checks.loop_rounds && has_loop, ..checks } }
+        let checks = Checks { loop_rounds: checks.loop_rounds && has_loop, ..checks };
+        Plan { units, checks, knows_all_callees, outlined }
     }
 
     /// Returns the unit of the function that this step calls, if that call is inlined.
     pub fn inlined(&self, unit: usize, step: Target) -> Option<usize> {
         self.units.iter().position(|callee| callee.caller == Some((unit, step)))
+    }
+
+    /// Whether a good part of the steps lie in loops without real calls. Only there do Cranelift's
+    /// optimiser's gains outweigh its time, and its habit of moving work past calls.
+    pub fn is_mostly_tight_loops(&self) -> bool {
+        let (mut tight, mut all) = (0, 0);
+        for (unit, Unit { code, .. }) in self.units.iter().enumerate() {
+            let (mut last_call, mut counted_until) = (None, 0);
+            for step in &code.steps {
+                if matches!(step.op, Op::Call(_)) && self.inlined(unit, step.index).is_none() {
+                    last_call = Some(step.index);
+                }
+                let is_tight = |&start: &Target| start <= step.index && last_call < Some(start);
+                if let Some(start) = step.op.target().filter(is_tight) {
+                    tight += (step.index + 1 - start.max(counted_until)) as usize;
+                    counted_until = step.index + 1;
+                }
+            }
+            all += code.steps.len();
+        }
+        tight * 4 >= all
     }
 
     /// Hashes the plan. Two plans have the same fingerprint only if they give the same machine
@@ -117,9 +152,9 @@ impl Plan {
     }
 }
 
-/// Returns the code that a call is likely to run, if it could be inlined. An inlined virtual call
-/// checks at run time that the guess was right.
-fn candidate(vm: &mut Vm, call: &Call, callees: Callees) -> Option<Ref<Linked>> {
+/// Whether a call is likely to run the function that it names, and that function could be inlined.
+/// An inlined virtual call checks at run time that the guess was right.
+fn may_be_inlined(call: &Call) -> bool {
     let function = call.function;
     let is_likely = match call.callee {
         Callee::Exact => true,
@@ -128,16 +163,16 @@ fn candidate(vm: &mut Vm, call: &Call, callees: Callees) -> Option<Ref<Linked>> 
         }
         Callee::Global | Callee::Interface | Callee::Delegate(_) => false,
     };
-    if !is_likely || function.is(FunctionFlags::NATIVE | FunctionFlags::SINGULAR) {
-        return None;
-    }
-    let code = match callees {
+    is_likely && !function.is(FunctionFlags::NATIVE | FunctionFlags::SINGULAR)
+}
+
+fn code_of(vm: &mut Vm, function: Ref<Function>, callees: Callees) -> Option<Ref<Linked>> {
+    match callees {
         #[expect(unsafe_code, reason = "the VM lends its code")]
         // SAFETY: this VM's code names the function, and a plan ends with its compilation.
         Callees::All => unsafe { vm.try_link(function) },
         Callees::AlreadyCalled => function.linked.get(),
-    };
-    code.filter(|code| code.frame.extent <= SMALL_FRAME && !code.observed)
+    }
 }
 
 fn calls_itself(code: &Linked) -> bool {

@@ -58,7 +58,11 @@ helpers! {
     Create shortcuts::create,
     Cast shortcuts::cast,
     Omitted shortcuts::omitted,
-    HasMemory shortcuts::has_memory,
+    Sin shortcuts::sin,
+    Cos shortcuts::cos,
+    Tan shortcuts::tan,
+    Exp shortcuts::exp,
+    Log shortcuts::ln,
     Power shortcuts::power,
     Remainder shortcuts::remainder,
 }

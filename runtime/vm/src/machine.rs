@@ -34,6 +34,10 @@ pub enum Status {
 /// The machine code must do exactly what the steps do, and stay valid until the backend is dropped.
 /// No [`Ref`] may be used once the VM has been dropped.
 pub unsafe trait Backend {
+    /// Has another thread start on what [`Backend::compile`] will be asked for, if one is idle.
+    /// Returns whether the result is ready.
+    fn prepare(&mut self, vm: &mut Vm, code: Ref<Linked>, start: Target) -> bool;
+
     /// Compiles code that starts at the step `start`. Returns `None` if the backend cannot compile
     /// it.
     fn compile(&mut self, vm: &mut Vm, code: Ref<Linked>, start: Target) -> Option<MachineCode>;
@@ -60,8 +64,14 @@ pub const ROUNDS: usize = offset_of!(Vm, rounds);
 /// The offset in a [`Vm`] of the `i32` counter that each call decrements if there is a time limit.
 pub const CALLS: usize = offset_of!(Vm, calls_until_check);
 
+/// The offsets in a [`Vm`] of the address of the bytes in use, and of the most that may be in use.
+pub const MEMORY: [usize; 2] = [offset_of!(Vm, memory_in_use), offset_of!(Vm, memory_ceiling)];
+
 /// Compiling one step takes about as long as machine code saves on running this many steps.
 const BREAK_EVEN: u64 = 12_000;
+/// Another thread may start to compile once this fraction of that many steps has run. The share of
+/// the work that falls to this thread has then paid off.
+const HEAD_START: u64 = 8;
 /// The part of a compilation's cost that does not depend on the function's size, measured in steps.
 const FIXED_COST: u64 = 12;
 
@@ -124,16 +134,17 @@ impl Vm {
         let is_first_call = !function.was_called.replace(true);
         let is_large = linked.frame.extent > SMALL_FRAME;
         if function.machine_code.get().is_none() && self.can_compile(linked) {
-            let calls = if is_large || is_first_call { 1 } else { self.batch as u64 };
+            let calls = function.calls_in_batch.get().max(1) as u64;
             let eager =
                 self.native_tier.as_ref().is_some_and(|tier| tier.when == CompileWhen::FirstCalled);
             let mut code = None;
             if is_first_call {
-                code = self.ask_backend(|backend, vm| backend.stored(vm, linked));
+                code = self
+                    .direct_code(linked)
+                    .or_else(|| self.ask_backend(|backend, vm| backend.stored(vm, linked)));
             }
-            if code.is_none()
-                && (eager || heats_up(linked, calls * linked.steps.len().clamp(8, 40) as u64))
-            {
+            let warmth = heat_up(linked, calls * linked.steps.len().clamp(8, 40) as u64);
+            if code.is_none() && (eager || self.is_due(linked, 0, warmth)) {
                 code = self.ask_backend(|backend, vm| backend.compile(vm, linked, 0));
                 function.stays_interpreted.set(code.is_none());
             }
@@ -144,6 +155,7 @@ impl Vm {
         }
         let takes_slow_way = is_large || function.machine_code.get().is_some();
         function.heat.set(if takes_slow_way { 0 } else { self.batch });
+        function.calls_in_batch.set(function.heat.get());
     }
 
     /// Runs when a loop has used up its batch of rounds. If the function is hot, this finishes the
@@ -158,20 +170,21 @@ impl Vm {
         // SAFETY: the frame is the jump's own, and the code was compiled to start at its target.
         unsafe {
             let linked = jump.code();
-            let rounds = self.batch as u64;
-            if !self.can_compile(linked)
-                || frame.at(DEPTH).get::<i32>() <= MAX_INLINE_DEPTH
-                || !heats_up(linked, rounds * u64::from(jump.index - target + 1).min(200))
-            {
+            if !self.can_compile(linked) || frame.at(DEPTH).get::<i32>() <= MAX_INLINE_DEPTH {
                 return Ok(false);
             }
-            // Zeroing `heat` gets the whole function compiled at its next call. The loop is given an
-            // entry of its own only if this call is still running one batch later.
-            if linked.function.heat.replace(0) > 0 {
+            let steps_run = self.batch as u64 * u64::from(jump.index - target + 1).min(200);
+            let warmth = heat_up(linked, steps_run);
+            // Ending the batch of calls has the whole function considered at its next call. The loop
+            // is given an entry of its own only if this call is still running one batch later.
+            if warmth == Warmth::Cold || linked.function.end_batch() {
                 return Ok(false);
             }
             let known =
                 linked.loop_entries.borrow().iter().find(|entry| entry.0 == target).copied();
+            if known.is_none() && !self.is_due(linked, target, warmth) {
+                return Ok(false);
+            }
             let code = known.map(|entry| entry.1).unwrap_or_else(|| {
                 let code = self.ask_backend(|backend, vm| backend.compile(vm, linked, target));
                 linked.loop_entries.borrow_mut().push((target, code));
@@ -179,6 +192,17 @@ impl Vm {
             });
             let Some(code) = code else { return Ok(false) };
             deeper(|| self.run_machine_code(code, linked.function, frame)).map(|()| true)
+        }
+    }
+
+    /// Whether to ask for machine code now: it is ready, or it is worth waiting for.
+    fn is_due(&mut self, linked: Ref<Linked>, start: Target, warmth: Warmth) -> bool {
+        match warmth {
+            Warmth::Cold => false,
+            Warmth::Warm => self
+                .ask_backend(|backend, vm| backend.prepare(vm, linked, start).then_some(()))
+                .is_some(),
+            Warmth::Hot => true,
         }
     }
 
@@ -191,10 +215,10 @@ impl Vm {
             && !function.is_state_code()
     }
 
-    fn ask_backend(
+    fn ask_backend<T>(
         &mut self,
-        ask: impl FnOnce(&mut dyn Backend, &mut Vm) -> Option<MachineCode>,
-    ) -> Option<MachineCode> {
+        ask: impl FnOnce(&mut dyn Backend, &mut Vm) -> Option<T>,
+    ) -> Option<T> {
         let mut tier = self.native_tier.take()?;
         let code = self.building(|vm| ask(&mut *tier.backend, vm));
         self.native_tier = Some(tier);
@@ -218,7 +242,7 @@ impl Vm {
     }
 
     #[inline]
-    fn status(&mut self, outcome: Outcome<Status>) -> Status {
+    pub(crate) fn status(&mut self, outcome: Outcome<Status>) -> Status {
         outcome.unwrap_or_else(|fault| {
             self.pending_fault = Some(fault);
             Status::Fault
@@ -229,12 +253,24 @@ impl Vm {
 /// How many calls deep machine code may inline.
 pub const MAX_INLINE_DEPTH: i32 = 4;
 
-/// Adds to the steps that the interpreter has run in a function. Returns true once compiling the
-/// function would have saved more time than it costs.
-fn heats_up(linked: Ref<Linked>, steps_run: u64) -> bool {
-    let warmth = &linked.function.warmth;
-    warmth.set(warmth.get().saturating_add(steps_run));
-    warmth.get() >= (linked.steps.len() as u64 + FIXED_COST) * BREAK_EVEN
+#[derive(Clone, Copy, PartialEq)]
+enum Warmth {
+    Cold,
+    /// The function is worth compiling on another thread.
+    Warm,
+    /// Compiling the function on this thread would have saved more time than it costs.
+    Hot,
+}
+
+/// Adds to the steps that the interpreter has run in a function.
+fn heat_up(linked: Ref<Linked>, steps_run: u64) -> Warmth {
+    let total = linked.function.warmth.get().saturating_add(steps_run);
+    linked.function.warmth.set(total);
+    match (linked.steps.len() as u64 + FIXED_COST) * BREAK_EVEN {
+        cost if total >= cost => Warmth::Hot,
+        cost if total >= cost / HEAD_START => Warmth::Warm,
+        _ => Warmth::Cold,
+    }
 }
 
 /// The entry point that machine code calls for a function that has no machine code, or whose frame

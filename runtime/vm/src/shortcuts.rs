@@ -39,7 +39,17 @@ pub unsafe extern "C" fn int_to_text(to: Ptr, value: i32) {
 
 #[inline(never)]
 pub unsafe extern "C" fn concat(vm: &Vm, to: Ptr, a: Ptr, b: Ptr, in_place: bool) -> bool {
-    vm.try_concatenate(to, a, b, in_place)
+    #[inline(never)]
+    unsafe extern "C" fn in_any_way(vm: &Vm, to: Ptr, a: Ptr, b: Ptr, in_place: bool) -> bool {
+        vm.try_concatenate(to, a, b, in_place)
+    }
+    if !(in_place && a != b && a.edit::<Text>().try_push(b.view())) {
+        return in_any_way(vm, to, a, b, in_place);
+    }
+    if to != a {
+        *to.edit() = std::mem::take(a.edit::<Text>());
+    }
+    true
 }
 
 #[inline(never)]
@@ -74,7 +84,7 @@ pub unsafe extern "C" fn create(
 #[inline(never)]
 pub unsafe extern "C" fn pure(vm: &Vm, frame: Ptr, step: &Step) -> bool {
     let Op::Pure { code, to, arguments, .. } = &step.op else { return false };
-    let has_memory = has_memory(vm);
+    let has_memory = memory::in_use() <= vm.memory_ceiling;
     if has_memory {
         code.call(frame.at(*to), addresses(step, frame, arguments));
     }
@@ -90,9 +100,15 @@ pub unsafe extern "C" fn omitted(frame: Ptr) -> u64 {
     Caller::of(frame).omitted()
 }
 
-pub extern "C" fn has_memory(vm: &Vm) -> bool {
-    memory::in_use() <= vm.memory_ceiling
+macro_rules! float_functions {
+    ($($name:ident)*) => {$(
+        pub extern "C" fn $name(value: f32) -> f32 {
+            value.$name()
+        }
+    )*};
 }
+
+float_functions!(sin cos tan exp ln);
 
 pub extern "C" fn power(a: f32, b: f32) -> f32 {
     a.powf(b)

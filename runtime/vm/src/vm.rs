@@ -13,7 +13,7 @@ use crate::execute::frame::{Position, SMALL_FRAME};
 use crate::link::{Catalog, Program};
 use crate::machine::NativeTier;
 use crate::memory::heap::Heap;
-use crate::memory::{self, Arena, Block, Instance, Ptr};
+use crate::memory::{self, Arena, Instance, Ptr, Stack};
 use crate::world::World;
 use crate::{Fault, FunctionId, Warning};
 
@@ -96,7 +96,7 @@ pub struct Vm {
     /// The fault with which an observer answered a native's warning. It is raised when that native
     /// returns.
     pub(crate) deferred_fault: Option<Fault>,
-    pub(crate) frames_block: Block,
+    pub(crate) frames_block: Stack,
     pub(crate) pins: Vec<Pin>,
     /// The objects that Rust code is using, which the collector must keep.
     pub(crate) held: Vec<Instance>,
@@ -104,6 +104,8 @@ pub struct Vm {
     pub(crate) transient: Option<Instance>,
     pub(crate) heap: Heap,
     pub(crate) memory_ceiling: usize,
+    /// Where machine code reads [`memory::in_use`]. A VM never leaves its thread.
+    pub(crate) memory_in_use: Ptr,
     pub(crate) made_names: FxHashSet<Ident>,
     pub(crate) deadline: Option<Instant>,
     /// Asked whenever the clock would be, to learn whether the host wants the script to end.
@@ -142,12 +144,13 @@ impl Vm {
             stopped_frame: Ptr::NULL,
             pending_fault: None,
             deferred_fault: None,
-            frames_block: Block::uninitialized(small_frames + STACK_FOR_LARGE_FRAMES),
+            frames_block: Stack::new(small_frames + STACK_FOR_LARGE_FRAMES),
             pins: Vec::new(),
             held: Vec::new(),
             transient: None,
             heap: Heap::new(),
             memory_ceiling: memory::in_use().saturating_add(options.memory_limit),
+            memory_in_use: memory::in_use_address(),
             made_names: FxHashSet::default(),
             deadline: options.deadline(),
             interruption: None,

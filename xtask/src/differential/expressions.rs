@@ -116,6 +116,7 @@ pub const TYPES: &[Type] = &[
             "Abs({f})",
             "Square({f})",
             "Sin({f})",
+            "Exp({f})",
             "FMin({f}, {f})",
             "FMax({f}, {f})",
             "Lerp({f}, {f}, {f})",

@@ -11,13 +11,11 @@ use cranelift_codegen::ir::{AbiParam, InstBuilder, MemFlagsData, Signature};
 use cranelift_codegen::isa::{CallConv, TargetIsa};
 use quern_vm::internal::frame::STATUS;
 
-/// The caller adds this to the addresses of the VM and the frame, and the stub subtracts it.
-/// Cranelift then sees new values, so the registers that the call needs do not decide where the
-/// loop keeps the original ones.
-pub const BIAS: i64 = 8;
-
 /// The stub takes the VM, a frame, a step, and a helper to call with those three. It leaves the
 /// helper's status in the frame's `STATUS` slot.
+///
+/// The addresses of the VM and the frame come with their bits inverted. Cranelift then sees new
+/// values, so the registers that the call needs do not decide where the loop keeps the originals.
 pub fn signature() -> Signature {
     Signature { params: vec![AbiParam::new(I64); 4], ..Signature::new(CallConv::PreserveAll) }
 }
@@ -35,8 +33,7 @@ pub fn compile(isa: &dyn TargetIsa) -> Option<Vec<u8>> {
         [(); 4].map(|()| context.func.dfg.append_block_param(block, I64));
     let mut cursor = FuncCursor::new(&mut context.func);
     cursor.insert_block(block);
-    let bias = cursor.ins().iconst(I64, BIAS);
-    let [vm, frame] = [vm, frame].map(|address| cursor.ins().isub(address, bias));
+    let [vm, frame] = [vm, frame].map(|address| cursor.ins().bnot(address));
     let call = cursor.ins().call_indirect(helper_signature, helper, &[vm, frame, step]);
     let status = cursor.func.dfg.first_result(call);
     cursor.ins().store(MemFlagsData::trusted(), status, frame, STATUS as i32);

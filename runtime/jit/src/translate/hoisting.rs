@@ -2,7 +2,7 @@
 //! array.
 //!
 //! The bounds are read on every path into such a loop, and again whenever the VM has run one of the
-//! loop's steps.
+//! loop's writes.
 
 use std::ops::RangeInclusive;
 

@@ -1,9 +1,10 @@
 //! Translates a plan into Cranelift's IR.
 
-mod bridge;
+pub mod bridge;
 mod calls;
 mod effects;
 mod emit;
+mod fills;
 mod hoisting;
 mod operators;
 mod places;
@@ -11,12 +12,9 @@ mod registers;
 mod steps;
 mod strings;
 
-use cranelift_codegen::control::ControlPlane;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{self, AbiParam, Block, InstBuilder, SigRef, Type, Value};
-use cranelift_codegen::isa::OwnedTargetIsa;
-use cranelift_codegen::{Context, binemit};
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
 use quern_vm::internal::frame::DEPTH;
 use quern_vm::internal::machine::{self, Status};
@@ -24,7 +22,7 @@ use quern_vm::internal::op::{Op, Target};
 use quern_vm::internal::{Linked, Step};
 use rustc_hash::FxHashMap;
 
-use crate::loader::Blob;
+use crate::assemble::PROCESSOR;
 use crate::plan::Plan;
 use crate::symbols::{Helper, Symbol};
 use registers::Registers;
@@ -32,62 +30,33 @@ use registers::Registers;
 /// Each time calls nest this much deeper, one call goes through the interpreter, which grows the
 /// native stack if need be.
 const LEVELS_PER_STACK_CHECK: i64 = 256;
-/// The largest native frame allowed. [`LEVELS_PER_STACK_CHECK`] frames of this size fit the stack
-/// that the VM guarantees at each check.
-const MAX_NATIVE_FRAME: u32 = 2560;
 /// Longer functions stay interpreted, because Cranelift's compile time grows faster than a
 /// function's size.
 const MAX_STEPS: usize = 20_000;
 
-/// Cranelift's state, whose memory is reused from one compilation to the next.
-pub struct Workspace {
-    pub bridge: Vec<u8>,
-
-    isa: OwnedTargetIsa,
-    context: Context,
-    builder: FunctionBuilderContext,
+/// A function in Cranelift's IR. It refers to nothing in the VM, so any thread can take it further.
+pub struct Translation {
+    pub function: ir::Function,
+    pub symbols: Vec<Symbol>,
+    pub is_optimized: bool,
 }
 
-impl Workspace {
-    pub fn new(isa: OwnedTargetIsa) -> Option<Workspace> {
-        let bridge = bridge::compile(&*isa)?;
-        Some(Workspace {
-            bridge,
-            isa,
-            context: Context::new(),
-            builder: FunctionBuilderContext::new(),
-        })
+/// Translates a plan's function, starting at the step `start`. That is step 0, or the start of a
+/// loop that is already running.
+pub fn translate(plan: &Plan, start: Target) -> Option<Translation> {
+    if plan.units[0].code.steps.len() > MAX_STEPS {
+        return None;
     }
-
-    /// Compiles a plan's function, starting at the step `start`. That is step 0, or the start of a
-    /// loop that is already running.
-    pub fn compile(&mut self, plan: &Plan, start: Target) -> Option<Blob> {
-        if plan.units[0].code.steps.len() > MAX_STEPS {
-            return None;
-        }
-        self.context.clear();
-        let signature = &mut self.context.func.signature;
-        signature.call_conv = self.isa.default_call_conv();
-        signature.params.extend([AbiParam::new(I64); 3]);
-        signature.returns.push(AbiParam::new(I32));
-        let mut translator =
-            Translator::new(FunctionBuilder::new(&mut self.context.func, &mut self.builder), plan);
-        translator.function(start);
-        let Translator { builder, symbols, .. } = translator;
-        builder.finalize(self.isa.frontend_config());
-        let compiled = self.context.compile(&*self.isa, &mut ControlPlane::default());
-        debug_assert!(compiled.is_ok(), "{compiled:?}");
-        let buffer = &compiled.ok()?.buffer;
-        let relocations = buffer.relocs().iter();
-        let table_uses =
-            relocations.map(|it| (it.kind == binemit::Reloc::Abs8).then_some(it.offset));
-        let blob = Blob {
-            code: buffer.data().to_vec(),
-            table_uses: table_uses.collect::<Option<_>>()?,
-            symbols,
-        };
-        (buffer.frame_layout()?.frame_to_fp_offset <= MAX_NATIVE_FRAME).then_some(blob)
-    }
+    let isa = &PROCESSOR.as_ref()?.plain;
+    let (mut function, mut context) = (ir::Function::new(), FunctionBuilderContext::new());
+    function.signature.call_conv = isa.default_call_conv();
+    function.signature.params.extend([AbiParam::new(I64); 3]);
+    function.signature.returns.push(AbiParam::new(I32));
+    let mut translator = Translator::new(FunctionBuilder::new(&mut function, &mut context), plan);
+    translator.function(start);
+    let Translator { builder, symbols, .. } = translator;
+    builder.finalize(isa.frontend_config());
+    Some(Translation { function, symbols, is_optimized: plan.is_mostly_tight_loops() })
 }
 
 struct Translator<'a> {

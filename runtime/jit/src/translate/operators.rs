@@ -37,6 +37,11 @@ impl Translator<'_> {
                 self.builder.ins().sqrt(a)
             }
             Unary::TextLength => self.text_length(a),
+            Unary::Sin => self.call_helper(Helper::Sin, &[a], F32),
+            Unary::Cos => self.call_helper(Helper::Cos, &[a], F32),
+            Unary::Tan => self.call_helper(Helper::Tan, &[a], F32),
+            Unary::Exp => self.call_helper(Helper::Exp, &[a], F32),
+            Unary::Log => self.call_helper(Helper::Log, &[a], F32),
         }
     }
 
@@ -69,6 +74,12 @@ impl Translator<'_> {
     ) -> Vec<Value> {
         if matches!(op, Operator::Divide | Operator::Remainder) {
             self.check_divisor(kind, right);
+        }
+        if let (Numeric::Int, Operator::Divide | Operator::Remainder, Input::Number(bits)) =
+            (kind, op, right)
+            && let divisor @ 2.. = bits as i32
+        {
+            return vec![self.divide_by_constant(op, left[0], divisor)];
         }
         let right = match (kind, op) {
             (Numeric::Vector, Operator::Scale | Operator::Divide) => {
@@ -109,6 +120,36 @@ impl Translator<'_> {
                 self.give_up_unless_zero_is(FloatCC::OrderedNotEqual, divisor);
             }
         }
+    }
+
+    /// Multiplies by the divisor's reciprocal, as Granlund and Montgomery do for signed numbers.
+    fn divide_by_constant(&mut self, op: Operator, dividend: Value, divisor: i32) -> Value {
+        let shift = 31 + i64::from((divisor as u32).next_power_of_two().ilog2());
+        let reciprocal = self.constant(I64, (1 << shift) / i64::from(divisor) + 1);
+        let [shift, to_sign] = [shift, 31].map(|bits| self.constant(I32, bits));
+        let wide = self.builder.ins().sextend(I64, dividend);
+        let product = self.builder.ins().imul(wide, reciprocal);
+        let floor = self.builder.ins().sshr(product, shift);
+        let floor = self.builder.ins().ireduce(I32, floor);
+        let sign = self.builder.ins().sshr(dividend, to_sign);
+        let quotient = self.builder.ins().isub(floor, sign);
+        if op == Operator::Divide {
+            return quotient;
+        }
+        let whole = self.times(quotient, divisor as u32);
+        self.builder.ins().isub(dividend, whole)
+    }
+
+    fn times(&mut self, value: Value, factor: u32) -> Value {
+        if factor == 1 {
+            return value;
+        }
+        if factor.is_power_of_two() {
+            let shift = self.constant(I32, factor.ilog2().into());
+            return self.builder.ins().ishl(value, shift);
+        }
+        let factor = self.constant(self.builder.func.dfg.value_type(value), factor.into());
+        self.builder.ins().imul(value, factor)
     }
 
     fn int(&mut self, op: Operator, a: Value, b: Value) -> Value {
@@ -182,9 +223,8 @@ impl Translator<'_> {
 
     /// Computes the address of an array's element.
     pub fn element(&mut self, first: Value, index: Value, size: u32) -> Value {
-        let (index, size) =
-            (self.builder.ins().uextend(I64, index), self.constant(I64, size.into()));
-        let distance = self.builder.ins().imul(index, size);
+        let index = self.builder.ins().uextend(I64, index);
+        let distance = self.times(index, size);
         self.builder.ins().iadd(first, distance)
     }
 }

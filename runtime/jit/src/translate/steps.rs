@@ -4,7 +4,7 @@ use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I8, I32, I64};
 use cranelift_codegen::ir::{Block, InstBuilder, Value};
 use quern_vm::internal::machine::{self, Status};
-use quern_vm::internal::op::{Argument, Input, Op, Slot};
+use quern_vm::internal::op::{Argument, Base, Input, Op, Slot};
 use quern_vm::internal::{Kind, Layout, Scalar};
 
 use super::{Translator, effects};
@@ -21,6 +21,7 @@ impl<'a> Translator<'a> {
         let landing = if has_landing { Some(self.builder.create_block()) } else { target };
         let headers = self.at.headers;
         self.at.unusual = None;
+        self.fill_blocks();
         if self.usual_case(&step.op, landing).is_none() {
             self.perform(landing);
         }
@@ -57,7 +58,6 @@ impl<'a> Translator<'a> {
         let status = self.call_vm(Helper::NextBatch);
         self.at.headers = headers;
         self.leave_if(status, self.fault);
-        self.step().op.target().into_iter().for_each(|step| self.hoist(step));
         self.builder.ins().jump(target, &[]);
     }
 
@@ -85,7 +85,13 @@ impl<'a> Translator<'a> {
         if let Some((slot, size)) = effects::result(op) {
             self.reload(slot, size);
         }
-        self.hoist(self.at.step);
+        // A write may have grown an array or given it a buffer of its own, and building defaults may
+        // have shared one.
+        if matches!(op, Op::Store { .. } | Op::Update { .. })
+            || effects::place(op).is_some_and(|place| matches!(place.base, Base::Defaults { .. }))
+        {
+            self.hoist(self.at.step);
+        }
     }
 
     fn call_vm(&mut self, helper: Helper) -> Value {
@@ -98,7 +104,7 @@ impl<'a> Translator<'a> {
         let (bridge, helper) = (self.symbol(Symbol::Bridge), self.symbol(Symbol::Helper(helper)));
         let outermost = self.saved_argument(1);
         let frame = self.plus(outermost, self.offset_of(0).into());
-        let [vm, frame] = [vm, frame].map(|address| self.plus(address, super::bridge::BIAS));
+        let [vm, frame] = [vm, frame].map(|address| self.builder.ins().bnot(address));
         self.builder.ins().call_indirect(self.bridge, bridge, &[vm, frame, step, helper]);
         self.load(I32, self.frame, self.offset_of(quern_vm::internal::frame::STATUS))
     }
@@ -249,8 +255,10 @@ impl<'a> Translator<'a> {
     fn pure(&mut self, to: Slot, result: &Layout, arguments: &[Argument]) {
         if result.parts.are_owned() {
             let vm = self.vm();
-            let has_memory = self.call_helper(Helper::HasMemory, &[vm], I8);
-            self.require(has_memory);
+            let [counter, ceiling] = machine::MEMORY.map(|field| self.load(I64, vm, field as u32));
+            let in_use = self.load(I64, counter, 0);
+            let is_short = self.builder.ins().icmp(IntCC::UnsignedGreaterThan, in_use, ceiling);
+            self.give_up_if(is_short);
         }
         let mut addresses = vec![self.slot_address(to)];
         for index in 0..5 {

@@ -139,9 +139,11 @@ impl Vm {
         Ok(object.outers().fold(object.label(), |path, outer| format!("{}.{path}", outer.label())))
     }
 
-    /// Every object that has not been collected.
+    /// Every object that has not been collected, oldest first.
     pub fn objects(&self) -> Vec<Object> {
-        self.heap.living().map(Instance::handle).collect()
+        let mut objects: Vec<Object> = self.heap.living().map(Instance::handle).collect();
+        objects.sort_unstable_by_key(|object| object.serial);
+        objects
     }
 
     /// Returns the stand-in object for the content at a path, since quern loads no real content.

@@ -80,6 +80,11 @@ pub(crate) unsafe fn unary(op: Unary, bits: u64) -> Option<u64> {
         Unary::NegateFloat => (-float).to_bits(),
         Unary::Sqrt if float < 0.0 => return None,
         Unary::Sqrt => float.sqrt().to_bits(),
+        Unary::Sin => float.sin().to_bits(),
+        Unary::Cos => float.cos().to_bits(),
+        Unary::Tan => float.tan().to_bits(),
+        Unary::Exp => float.exp().to_bits(),
+        Unary::Log => float.ln().to_bits(),
         Unary::Abs => float.abs().to_bits(),
         Unary::TextLength => Ptr::to(&bits).view::<Text>().len() as u32,
     };

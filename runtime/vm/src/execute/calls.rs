@@ -1,12 +1,14 @@
 //! The slow path of calls. It handles calls from Rust, first calls, calls between tiers and calls
 //! on `none`.
 
+use quern_text::Ident;
 use smallvec::SmallVec;
 
 use super::frame::*;
 use crate::link::Function;
 use crate::lower::op::{Call, Callee, Op};
 use crate::lower::{Linked, Step};
+use crate::machine::MachineCode;
 use crate::memory::layout::Delegate;
 use crate::memory::{Instance, Layout, Ptr, Ref, deeper};
 use crate::{Concern, FaultKind, Outcome, Vm};
@@ -89,7 +91,36 @@ impl Vm {
 
     /// Runs a function on a frame that has its header and arguments. `self.top` must be the
     /// caller's position.
+    #[inline]
     pub(crate) unsafe fn run_function(&mut self, function: Ref<Function>, frame: Ptr) -> Outcome {
+        let caller = self.top;
+        if let Some(code) = self.ready_machine_code(function, frame) {
+            deeper(|| self.run_machine_code(code, function, frame))?;
+            self.top = caller;
+            return Ok(());
+        }
+        self.run_after_checks(function, frame)
+    }
+
+    /// The function's machine code, unless a limit has to be checked before it runs.
+    #[inline(always)]
+    unsafe fn ready_machine_code(
+        &mut self,
+        function: Ref<Function>,
+        frame: Ptr,
+    ) -> Option<MachineCode> {
+        let code = function.machine_code.get()?;
+        let is_small = function.linked.get()?.frame.extent <= SMALL_FRAME;
+        self.calls_until_check -= 1;
+        if self.calls_until_check < 0 {
+            self.calls_until_check = self.batch;
+            return None;
+        }
+        (is_small && frame.at(DEPTH).get::<i32>() >= 0).then_some(code)
+    }
+
+    #[inline(never)]
+    unsafe fn run_after_checks(&mut self, function: Ref<Function>, frame: Ptr) -> Outcome {
         let caller = self.top;
         let linked =
             self.admit(function, frame).inspect_err(|_| function.signature.parts.release(frame))?;
@@ -179,6 +210,24 @@ impl Vm {
             });
         call.variables.iter().for_each(|(variable, layout)| layout.parts.release(*variable));
         outcome
+    }
+
+    /// Like [`Vm::enter`], for a function whose only parameter is a name that is passed by value, and
+    /// which has no result.
+    #[inline]
+    pub(crate) unsafe fn enter_with_name(
+        &mut self,
+        function: Ref<Function>,
+        this: Instance,
+        name: Ident,
+    ) -> Outcome {
+        if self.top.step.is_none() {
+            self.reset_loop_count();
+        }
+        let (frame, depth) = self.room_for_call(function.signature.end)?;
+        frame.at(ARGUMENTS).set(name);
+        let call = HostCall { outer: self.top, omitted: 0, variables: SmallVec::new() };
+        self.hosting(&call, frame, depth, this, |vm| vm.run_function(function, frame))
     }
 
     /// Finds `size` bytes of stack for a call from Rust. Returns their address, and how much deeper

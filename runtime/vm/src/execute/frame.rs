@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use crate::Vm;
 use crate::lower::Step;
 use crate::lower::op::{Op, Slot};
-use crate::memory::heap::Marker;
+use crate::memory::Marker;
 use crate::memory::object::IN_SINGULAR;
 use crate::memory::{Instance, Layout, Ptr, Ref};
 use crate::threaded::Instr;

@@ -1,5 +1,6 @@
 //! Concatenates strings within the memory limit.
 
+use crate::memory::text::SPARE_UNITS;
 use crate::memory::{self, Ptr, Text};
 use crate::{Outcome, Vm};
 
@@ -32,9 +33,10 @@ impl Vm {
             if to != a {
                 *to.edit() = std::mem::take(a.edit::<Text>());
             }
+        } else if to == a || to == b {
+            *to.edit() = Text::joined(left, right, length + SPARE_UNITS);
         } else {
-            // The result gets spare room, because more is often appended to it.
-            *to.edit() = Text::joined(left, right, length + 8);
+            to.edit::<Text>().overwrite(left, right);
         }
         true
     }

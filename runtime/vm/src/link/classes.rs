@@ -10,7 +10,7 @@ use quern_text::{Ident, Name, known};
 
 use super::{Function, Table};
 use crate::memory::object::IS_CLASS;
-use crate::memory::{Header, Instance, Kind, Member, Parts, Ptr, Ref};
+use crate::memory::{Header, Instance, Kind, Member, Parts, Pool, Ptr, Ref};
 use crate::{Field, Outcome, Vm};
 
 const MAX_DEPTH: usize = 512;
@@ -53,8 +53,7 @@ pub struct Class {
     /// The content that the class's own defaults name.
     pub content: RefCell<Vec<Instance>>,
     pub created: Cell<u32>,
-    /// A list of dead instances whose memory can be reused, linked through their `outer` fields.
-    pub spare: Cell<Option<Instance>>,
+    pub pool: Pool,
 }
 
 /// The classes `Core.Class` and `Core.Package`, without which no class can have its own object.
@@ -240,7 +239,7 @@ impl Vm {
             subobjects: RefCell::default(),
             content: RefCell::default(),
             created: Cell::new(0),
-            spare: Cell::new(None),
+            pool: Pool::default(),
             declaration,
         };
         let class = self.arena.keep(class);

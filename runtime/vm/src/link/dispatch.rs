@@ -31,6 +31,7 @@ pub struct Details {
     /// The table's state, and then the states that it inherits from. The list is empty for the
     /// table outside any state.
     pub states: Vec<State>,
+    state_name: Option<Ident>,
     interface_slots: RefCell<Vec<Slot>>,
     by_name: RefCell<FxHashMap<Name, Option<Ref<Function>>>>,
     /// The state's `BeginState` and `EndState` events. An event that does nothing is `None`.
@@ -82,14 +83,16 @@ impl Ref<Table> {
         unsafe { (*self.interface_slots.get().add(slot as usize)).get() }
     }
 
+    #[inline]
     pub fn state_name(self) -> Option<Ident> {
-        self.details.states.first().map(|state| state.declaration().name)
+        self.details.state_name
     }
 }
 
 impl Vm {
     pub(super) fn new_table(&mut self, class: Ref<Class>, states: Vec<State>) -> Ref<Table> {
         let details = self.arena.keep(Details {
+            state_name: states.first().map(|state| state.declaration().name),
             states,
             interface_slots: RefCell::default(),
             by_name: RefCell::default(),

@@ -28,6 +28,8 @@ pub struct Function {
     /// The calls left in the current batch. When it runs out, a call takes the slow path, which
     /// links, compiles and checks limits.
     pub heat: Cell<i32>,
+    /// How many calls the current batch stands for.
+    pub calls_in_batch: Cell<i32>,
     /// The table slot in which a delegate looks for an override of this function, or
     /// [`Function::NO_SLOT`] if it cannot be overridden.
     pub delegate_slot: u32,
@@ -105,11 +107,18 @@ impl Function {
             || matches!(*self.origin.borrow(), Origin::Given(_))
     }
 
+    /// Makes the next call take the slow path. Returns whether the batch had calls left.
+    pub fn end_batch(&self) -> bool {
+        let left = self.heat.replace(0).max(0);
+        self.calls_in_batch.set(self.calls_in_batch.get() - left);
+        left > 0
+    }
+
     /// Drops the function's linked code and machine code, so that its next call takes the slow path
     /// and links it again.
     pub fn forget_code(&self) {
         self.linked.set(None);
-        self.heat.set(0);
+        self.end_batch();
         self.was_called.set(false);
         self.machine_code.set(None);
         self.machine_entry.set(machine::enter_slowly);
@@ -190,6 +199,7 @@ impl Vm {
             signature_id: self.signature_id(&declaration),
             machine_entry: Cell::new(machine::enter_slowly),
             machine_code: Cell::new(None),
+            calls_in_batch: Cell::new(0),
             warmth: Cell::new(0),
             was_called: Cell::new(false),
             stays_interpreted: Cell::new(false),

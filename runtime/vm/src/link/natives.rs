@@ -46,6 +46,11 @@ impl Vm {
         Ok(self.stand_in(function, Author::Quern)?.or_else(|| natives::idle(function)))
     }
 
+    /// Whether the user or the embedder has provided this native in place of the built-in one.
+    pub(crate) fn is_overridden(&mut self, function: Ref<Function>) -> bool {
+        self.registered(function).is_some() || self.is_replaced(function)
+    }
+
     fn registered(&self, function: Ref<Function>) -> Option<Native> {
         self.program.natives.get(&(function.name.class.name.name, function.name.name.name)).cloned()
     }

@@ -140,6 +140,7 @@ impl<'a> Builder<'a> {
             index,
             code: Cell::new(None),
             resumption: Cell::new(None),
+            last_state: Cell::new(None),
         });
     }
 

@@ -29,6 +29,11 @@ pub const INTRINSICS: &[(&str, &[Type], Type, Intrinsic)] = {
     &[
         ("Sqrt", &[FLOAT], FLOAT, Unary(op::Unary::Sqrt)),
         ("Abs", &[FLOAT], FLOAT, Unary(op::Unary::Abs)),
+        ("Sin", &[FLOAT], FLOAT, Unary(op::Unary::Sin)),
+        ("Cos", &[FLOAT], FLOAT, Unary(op::Unary::Cos)),
+        ("Tan", &[FLOAT], FLOAT, Unary(op::Unary::Tan)),
+        ("Exp", &[FLOAT], FLOAT, Unary(op::Unary::Exp)),
+        ("Loge", &[FLOAT], FLOAT, Unary(op::Unary::Log)),
         ("Len", &[Type::STRING], Type::INT, Unary(op::Unary::TextLength)),
         ("Min", &[Type::INT; 2], Type::INT, Binary(Operator::Min, Int)),
         ("Max", &[Type::INT; 2], Type::INT, Binary(Operator::Max, Int)),
@@ -95,7 +100,7 @@ impl Builder<'_> {
     }
 
     fn intrinsic_of(&mut self, function: Ref<Function>) -> Option<Intrinsic> {
-        intrinsic(&function).filter(|_| !self.vm.is_replaced(function))
+        intrinsic(&function).filter(|_| !self.vm.is_overridden(function))
     }
 
     fn intrinsic(&mut self, intrinsic: Intrinsic, to: Slot, arguments: &[Input]) {

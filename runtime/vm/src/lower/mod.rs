@@ -15,7 +15,7 @@ use quern_text::{Ident, Name};
 
 pub(crate) use intrinsics::INTRINSICS;
 
-use crate::link::Function;
+use crate::link::{Function, Table};
 use crate::machine::MachineCode;
 use crate::memory::{Layout, Parts, Ptr, Ref, Text};
 use crate::threaded::{self, Instr};
@@ -75,6 +75,8 @@ pub struct Step {
     /// The instruction at which the threaded interpreter can take over from this step, and the slot
     /// whose value it expects in the accumulator.
     pub resumption: Cell<Option<(&'static Instr, Slot)>>,
+    /// For a call of `GotoState`, the table of the state that it entered last.
+    pub last_state: Cell<Option<Ref<Table>>>,
 }
 
 impl Step {

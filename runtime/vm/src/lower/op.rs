@@ -244,7 +244,7 @@ macro_rules! numbered {
 numbered! {
     Unary {
         NegateInt, Complement, Not, ByteToInt, IntToByte, IntToFloat, FloatToInt, NegateFloat,
-        Sqrt, Abs, TextLength
+        Sqrt, Abs, TextLength, Sin, Cos, Tan, Exp, Log
     }
 }
 
@@ -433,6 +433,7 @@ impl Unary {
             Unary::IntToFloat => [Int, Float],
             Unary::FloatToInt => [Float, Int],
             Unary::NegateFloat | Unary::Sqrt | Unary::Abs => [Float, Float],
+            Unary::Sin | Unary::Cos | Unary::Tan | Unary::Exp | Unary::Log => [Float, Float],
             Unary::TextLength => [Word, Int],
         }
     }

@@ -5,22 +5,28 @@
 //! references, copied when a shared one is written. Objects are traced.
 
 pub mod array;
+mod chunk;
 pub mod heap;
 pub mod layout;
+mod marker;
 pub mod object;
 mod spares;
 pub mod text;
+mod text_view;
 
-use std::alloc;
+use std::alloc::{self, GlobalAlloc};
 use std::any::Any;
 use std::cell::Cell;
 use std::ops::Deref;
 use std::ptr::NonNull;
 
 pub use array::Array;
+pub use chunk::Pool;
 pub use layout::{Kind, Layout, Member, Parts, Scalar};
+pub use marker::Marker;
 pub use object::{Header, Instance};
 pub use text::Text;
+pub use text_view::TextView;
 
 const ALIGNMENT: usize = 8;
 
@@ -34,6 +40,11 @@ thread_local! {
 #[inline]
 pub fn in_use() -> usize {
     IN_USE.get()
+}
+
+/// The address of the `usize` behind [`in_use`], for machine code that runs on this thread.
+pub fn in_use_address() -> Ptr {
+    IN_USE.with(|bytes| Ptr::to(bytes))
 }
 
 #[inline]
@@ -148,6 +159,16 @@ impl Ptr {
         }
     }
 
+    /// Asks the processor to fetch this memory, which need not exist.
+    #[inline(always)]
+    fn prefetch(self) {
+        #[cfg(target_arch = "x86_64")]
+        // SAFETY: a prefetch is only a hint, and is valid for any address.
+        unsafe {
+            std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(self.0.cast());
+        }
+    }
+
     #[inline(always)]
     fn typed<T>(self) -> *mut T {
         debug_assert!(!self.is_null() && self.0.cast::<T>().is_aligned());
@@ -168,8 +189,6 @@ pub struct Block {
 }
 
 impl Block {
-    /// Allocates without zeroing. An allocator that is asked for zeros may write them, which takes
-    /// milliseconds for a block as large as the script stack.
     pub fn uninitialized(size: usize) -> Block {
         Block { start: allocate(size), size }
     }
@@ -199,6 +218,34 @@ impl Drop for Block {
     fn drop(&mut self) {
         // SAFETY: `new` allocated it with this size.
         unsafe { free(self.start, self.size) }
+    }
+}
+
+/// The memory of the script stack. It comes straight from the system, which gives it page by page
+/// as it is used, whereas the program's allocator would clear megabytes at the first call.
+pub struct Stack(std::mem::ManuallyDrop<Block>);
+
+impl Stack {
+    pub fn new(size: usize) -> Stack {
+        // SAFETY: the size is not zero.
+        let start = Ptr(unsafe { alloc::System.alloc(request(size)) }).or_abort(size);
+        Stack(std::mem::ManuallyDrop::new(Block { start, size }))
+    }
+}
+
+impl Deref for Stack {
+    type Target = Block;
+
+    #[inline(always)]
+    fn deref(&self) -> &Block {
+        &self.0
+    }
+}
+
+impl Drop for Stack {
+    fn drop(&mut self) {
+        // SAFETY: `new` allocated it from the system with this size.
+        unsafe { alloc::System.dealloc(self.start.0, request(self.size)) }
     }
 }
 

@@ -24,15 +24,13 @@ pub struct Header {
     /// If the object is a class, this points to its [`Class`]. Otherwise it points to the object's
     /// boxed `Activity`, or is null.
     pub extra: Cell<Ptr>,
-    /// The object's index in the heap's list.
+    /// Names the object's chunk, and its place there.
     pub index: u32,
-    /// Tells this object from earlier ones that had the same index. It becomes zero when the object
-    /// is collected.
-    pub serial: Cell<u32>,
+    /// Tells this object from earlier ones that had the same index.
+    pub serial: u32,
     /// The number at the end of the object's generated name, as in `Pawn_3`.
     pub number: u32,
     pub flags: Cell<u8>,
-    pub marked: Cell<bool>,
 }
 
 pub const IS_CLASS: u8 = 1;
@@ -47,8 +45,10 @@ pub struct Instance(pub(super) NonNull<Header>);
 
 impl Instance {
     /// `start` must be the address of an object's bytes, which must outlive the result.
+    #[inline(always)]
     pub(crate) unsafe fn at(start: Ptr) -> Instance {
-        Instance(NonNull::new(start.0.cast()).expect("an object has an address"))
+        // SAFETY: the address of an object is not null.
+        Instance(unsafe { NonNull::new_unchecked(start.0.cast()) })
     }
     #[inline(always)]
     pub fn start(self) -> Ptr {
@@ -81,7 +81,7 @@ impl Instance {
     }
 
     pub fn handle(self) -> Object {
-        Object { index: self.index, serial: self.serial.get() }
+        Object { index: self.index, serial: self.serial }
     }
 
     pub fn ident(self) -> Ident {

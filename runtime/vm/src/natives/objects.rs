@@ -67,7 +67,7 @@ fn find_object(call: &mut NativeCall) -> Outcome<Option<Object>> {
             && object.is_named(name)
             && vm.path_name(object.handle()).is_ok_and(|it| it.eq_ignore_ascii_case(path))
     };
-    let found = vm.heap.living().find(is_wanted);
+    let found = vm.heap.living().filter(is_wanted).min_by_key(|object| object.serial);
     vm.world.has_seen_the_past |= found.is_some_and(|object| vm.is_inherited(object));
     Ok(found.map(Instance::handle))
 }

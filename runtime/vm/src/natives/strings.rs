@@ -5,23 +5,24 @@ use std::borrow::Cow;
 use wide::u16x8;
 
 use super::{Table, compound};
+use crate::memory::TextView;
 use crate::{Native, NativeCall, Outcome, Text};
 
 pub const OBJECT: Table = natives! {
-    "~=(string,string)" => Native::pure(|a: Text, b: Text| {
+    "~=(string,string)" => Native::pure(|a: TextView, b: TextView| {
         a.len() == b.len() && a.iter().zip(b.iter()).all(|(&a, &b)| upper(a) == upper(b))
     }),
     "-=(string,string)" => compound(|text: Text, unwanted: Text| {
         pieces(&text, &text, &unwanted).flatten().copied().collect()
     }),
     "InStr" => Native::pure(position),
-    "Mid" => Native::pure(|text: Text, start: i32, count: Option<i32>| {
-        let rest = &text[within(&text, start)..];
-        Text::from(&rest[..within(rest, count.unwrap_or(i32::MAX))])
+    "Mid" => Native::pure(|text: TextView, start: i32, count: Option<i32>| {
+        let rest = text.part(within(&text, start)..text.len());
+        rest.part(0..within(&rest, count.unwrap_or(i32::MAX)))
     }),
-    "Left" => Native::pure(|text: Text, count: i32| Text::from(&text[..within(&text, count)])),
-    "Right" => Native::pure(|text: Text, count: i32| {
-        Text::from(&text[text.len() - within(&text, count)..])
+    "Left" => Native::pure(|text: TextView, count: i32| text.part(0..within(&text, count))),
+    "Right" => Native::pure(|text: TextView, count: i32| {
+        text.part(text.len() - within(&text, count)..text.len())
     }),
     "Caps" => Native::pure(|text: Text| text.iter().copied().map(upper).collect::<Text>()),
     "Locs" => Native::pure(|text: Text| text.iter().copied().map(lower).collect::<Text>()),
@@ -29,7 +30,7 @@ pub const OBJECT: Table = natives! {
     "Chr" => Native::pure(|code: i32| {
         Some(code as u16).into_iter().filter(|&unit| unit != 0).collect::<Text>()
     }),
-    "Asc" => Native::pure(|text: Text| text.first().map_or(0, |&unit| i32::from(unit))),
+    "Asc" => Native::pure(|text: TextView| text.first().map_or(0, |&unit| i32::from(unit))),
     "Repl" => Native::new(replace),
     "ParseStringIntoArray" => Native::new(|call| {
         let (text, delimiter, cull): (Text, Text, bool) = (call.get(0)?, call.get(2)?, call.get(3)?);
@@ -44,31 +45,42 @@ fn within(text: &[u16], count: i32) -> usize {
 
 /// Implements `InStr`. A search from the right finds the last match that starts at or before
 /// `start`.
+#[inline(always)]
 fn position(
-    text: Text,
-    wanted: Text,
+    text: TextView,
+    wanted: TextView,
     from_right: Option<bool>,
     ignore_case: Option<bool>,
     start: Option<i32>,
 ) -> i32 {
     let start = start.and_then(|start| usize::try_from(start).ok());
-    let search = |text: &[u16], wanted: &[u16]| {
-        if from_right != Some(true) {
-            return find(text, wanted, start.unwrap_or(0));
-        }
-        let last = start.unwrap_or(text.len()).min(text.len());
-        if wanted.len() > SHORT_SEARCH {
-            let text = &text[..text.len().min(last + wanted.len())];
-            let backwards: Vec<u16> = wanted.iter().rev().copied().collect();
-            return end_of_match(text.iter().rev(), &backwards).map(|end| text.len() - end);
-        }
-        (0..=last).rfind(|&at| text[at..].starts_with(wanted))
-    };
-    let found = match ignore_case {
-        Some(true) => search(&upper_cased(&text), &upper_cased(&wanted)),
-        _ => search(&text, &wanted),
+    let (from_right, ignore_case) = (from_right == Some(true), ignore_case == Some(true));
+    let found = match (from_right, ignore_case) {
+        (false, false) => find(&text, &wanted, start.unwrap_or(0)),
+        _ => find_otherwise(&text, &wanted, from_right, ignore_case, start),
     };
     found.map_or(-1, |at| at as i32)
+}
+
+#[inline(never)]
+fn find_otherwise(
+    text: &[u16],
+    wanted: &[u16],
+    from_right: bool,
+    ignore_case: bool,
+    start: Option<usize>,
+) -> Option<usize> {
+    let (text, wanted) = (&*folded(text, ignore_case), &*folded(wanted, ignore_case));
+    if !from_right {
+        return find(text, wanted, start.unwrap_or(0));
+    }
+    let last = start.unwrap_or(text.len()).min(text.len());
+    if wanted.len() > SHORT_SEARCH {
+        let text = &text[..text.len().min(last + wanted.len())];
+        let backwards: Vec<u16> = wanted.iter().rev().copied().collect();
+        return end_of_match(text.iter().rev(), &backwards).map(|end| text.len() - end);
+    }
+    (0..=last).rfind(|&at| text[at..].starts_with(wanted))
 }
 
 fn replace(call: &mut NativeCall) -> Outcome {
@@ -102,25 +114,34 @@ fn pieces<'a>(
     })
 }
 
-/// Finds `wanted` in `text`, from `start` on. It tests eight positions at once, by comparing the
-/// first and last units of `wanted`.
-fn find(text: &[u16], wanted: &[u16], mut start: usize) -> Option<usize> {
+/// Finds `wanted` in `text`, from `start` on.
+#[inline(always)]
+fn find(text: &[u16], wanted: &[u16], start: usize) -> Option<usize> {
+    let ([unit], Some(rest @ [_, _, _, _, ..])) = (wanted, text.get(start..)) else {
+        return find_run(text, wanted, start);
+    };
+    // Four overlapping pieces cover the first 16 units. A delimiter is mostly among those, and is
+    // then found without a branch on its place or on the length, which would be mispredicted.
+    let near = rest.len().min(16);
+    let hits_at = |low: usize, high: usize| {
+        let [low_units, high_units] = [low, high].map(|at| &rest[at..at + 4]);
+        let units = std::array::from_fn(|at| [low_units, high_units][at / 4][at % 4]);
+        let hits = u16x8::from_array(units).simd_eq(u16x8::splat(*unit)).to_bitmask();
+        (hits & 0xF) << low | (hits >> 4) << high
+    };
+    let last = near - 4;
+    match hits_at(0, last.min(4)) | hits_at(last.min(8), last) {
+        0 => find_run(text, wanted, start + near),
+        hits => Some(start + hits.trailing_zeros() as usize),
+    }
+}
+
+/// Tests eight positions at once, by comparing the first and last units of `wanted`.
+#[inline(never)]
+fn find_run(text: &[u16], wanted: &[u16], mut start: usize) -> Option<usize> {
     let Some((&first, &last)) = wanted.first().zip(wanted.last()) else {
         return (start <= text.len()).then_some(start);
     };
-    // Two overlapping halves cover a short text without a loop.
-    if let ([_], 0, Some((head, tail))) =
-        (wanted, start, text.first_chunk::<4>().zip(text.last_chunk::<4>()))
-        && text.len() <= 8
-    {
-        let halves =
-            u16x8::from_array(std::array::from_fn(
-                |at| if at < 4 { head[at] } else { tail[at - 4] },
-            ));
-        let hits = halves.simd_eq(u16x8::splat(first)).to_bitmask();
-        let hits = hits & 0xF | (hits >> 4) << (text.len() - 4);
-        return (hits != 0).then(|| hits.trailing_zeros() as usize);
-    }
     let places = (text.len() + 1).checked_sub(wanted.len())?;
     if wanted.len() > SHORT_SEARCH {
         return end_of_match(text.get(start..)?.iter(), wanted)
@@ -210,7 +231,8 @@ mod tests {
         for _ in 0..20_000 {
             let (length, wanted_length, start) =
                 (random.usize(..40), random.usize(..6), random.usize(..44));
-            let mut units = |count| (0..count).map(|_| random.u16(1..4)).collect::<Vec<_>>();
+            let letters = random.u16(2..24);
+            let mut units = |count| (0..count).map(|_| random.u16(1..letters)).collect::<Vec<_>>();
             let (text, wanted) = (units(length), units(wanted_length));
             let expected = (start..=length).find(|&at| text[at..].starts_with(&wanted));
             assert_eq!(super::find(&text, &wanted, start), expected, "{text:?} {wanted:?} {start}");

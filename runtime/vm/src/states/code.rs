@@ -6,7 +6,7 @@ use super::Activity;
 use crate::execute::frame::{HostCall, SELF};
 use crate::lower::Step;
 use crate::lower::op::{Event, Op, Suspension};
-use crate::memory::heap::Marker;
+use crate::memory::Marker;
 use crate::memory::object::IS_DESTROYED;
 use crate::memory::{Block, Instance, Ptr};
 use crate::{Concern, Object, Outcome, Vm};

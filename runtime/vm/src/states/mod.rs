@@ -1,6 +1,7 @@
 //! Changes and stacks the states of objects, and sends the events that go with both.
 
 mod code;
+mod direct;
 pub mod natives;
 
 use std::cell::{Cell, RefCell};
@@ -10,9 +11,9 @@ use quern_text::{Ident, Name, known};
 pub(crate) use code::goes_on;
 
 use crate::link::{Function, Table};
-use crate::memory::heap::Marker;
+use crate::memory::Marker;
 use crate::memory::object::IS_CLASS;
-use crate::memory::{Instance, Ptr, Ref};
+use crate::memory::{Instance, Kind, Ptr, Ref};
 use crate::{Concern, Object, Outcome, Vm};
 use code::Progress;
 
@@ -65,6 +66,7 @@ impl Instance {
     #[inline]
     fn start_activity<'a>(self) -> Option<&'a Activity> {
         if self.extra.get().is_null() {
+            self.class().pool.has_activities.set(true);
             self.extra.set(Ptr::to(Box::into_raw(Box::<Activity>::default())));
         }
         self.activity()
@@ -91,11 +93,12 @@ impl Instance {
 /// A state's `BeginState` and `EndState` events, in that order. An event that does nothing is
 /// `None`.
 type Transitions = [Option<Ref<Function>>; 2];
+const BEGIN: usize = 0;
+const END: usize = 1;
 
-/// The arguments of `GotoState`.
-#[derive(Clone, Copy)]
+/// The arguments of `GotoState` that follow the state's name.
+#[derive(Clone, Copy, Default)]
 struct Change {
-    state: Name,
     label: Option<Name>,
     force_events: bool,
     keep_stack: bool,
@@ -105,8 +108,8 @@ impl Vm {
     /// Changes an object's state, as `GotoState` does. The name `Auto` means the object's `auto`
     /// state, if it has one.
     pub fn goto_state(&mut self, object: Object, state: Name, label: Option<Name>) -> Outcome {
-        let change = Change { state, label, force_events: false, keep_stack: false };
-        self.holding(object, |vm, object| vm.change_state(object, change))
+        let change = Change { label, ..Change::default() };
+        self.holding(object, |vm, object| vm.change_state(object, state, change))
     }
 
     /// The state that an object is in.
@@ -114,12 +117,25 @@ impl Vm {
         self.heap.find(object)?.table.get().state_name()
     }
 
-    fn change_state(&mut self, object: Instance, change: Change) -> Outcome {
+    fn change_state(&mut self, object: Instance, state: Name, change: Change) -> Outcome {
         let Some(activity) = object.start_activity() else { return Ok(()) };
-        let new = match self.find_state(object, change.state)? {
-            Some(table) => table,
-            None => object.class().table(),
-        };
+        let new = self.table_for(object, state)?;
+        self.enter_state(object, activity, new, change)
+    }
+
+    /// The table that an object has after `GotoState` with this name.
+    fn table_for(&mut self, object: Instance, state: Name) -> Outcome<Ref<Table>> {
+        Ok(self.find_state(object, state)?.unwrap_or_else(|| object.class().table()))
+    }
+
+    #[inline(always)]
+    fn enter_state(
+        &mut self,
+        object: Instance,
+        activity: &Activity,
+        new: Ref<Table>,
+        change: Change,
+    ) -> Outcome {
         if !change.keep_stack && !activity.stack.borrow().is_empty() {
             while self.pop_state(object)? {}
         }
@@ -127,7 +143,7 @@ impl Vm {
         let has_events = old != new || change.force_events;
         if has_events
             && !activity.is_ending.get()
-            && let Some(end_state) = self.transitions(old)?[1]
+            && let Some(end_state) = self.transition(old, END)?
         {
             let changes = activity.changes.get();
             activity.is_ending.set(true);
@@ -139,7 +155,7 @@ impl Vm {
             }
         }
         activity.start(object, new, change.label);
-        match self.transitions(new)?[0].filter(|_| has_events) {
+        match self.transition(new, BEGIN)?.filter(|_| has_events) {
             Some(begin_state) => self.announce(begin_state, object, old),
             None => Ok(()),
         }
@@ -174,10 +190,12 @@ impl Vm {
         Ok(None)
     }
 
-    #[inline]
-    fn transitions(&mut self, table: Ref<Table>) -> Outcome<Transitions> {
-        let known = table.details.transitions.get().copied();
-        known.map_or_else(|| self.find_transitions(table), Ok)
+    #[inline(always)]
+    fn transition(&mut self, table: Ref<Table>, which: usize) -> Outcome<Option<Ref<Function>>> {
+        match table.details.transitions.get() {
+            Some(known) => Ok(known[which]),
+            None => Ok(self.find_transitions(table)?[which]),
+        }
     }
 
     #[cold]
@@ -200,6 +218,12 @@ impl Vm {
         // SAFETY: the event is a function of this object, and the name is written only to a
         // parameter of type `name`.
         unsafe {
+            if let ([only], None) = (&event.signature.parameters[..], event.signature.result)
+                && matches!(only.layout.kind, Kind::Name)
+                && !only.by_reference
+            {
+                return self.enter_with_name(event, object, name);
+            }
             let pass = |_: &mut Vm, index: usize, to: Ptr| {
                 let is_wanted =
                     index == 0 && event.declaration.params[0].ty == quern_bytecode::Type::NAME;
@@ -231,7 +255,6 @@ impl Vm {
 
     /// Returns to the state on top of the object's stack. Returns false if there is no state to go
     /// back to.
-    #[inline]
     fn pop_state(&mut self, object: Instance) -> Outcome<bool> {
         let Some(activity) = object.activity().filter(|it| !it.stack.borrow().is_empty()) else {
             return Ok(false);

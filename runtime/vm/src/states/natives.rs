@@ -59,13 +59,9 @@ fn goto_state(call: &mut NativeCall) -> Outcome {
         true => call.get::<Ident>(0)?.name,
         false => object.table.get().state_name().map_or(known::NONE, |state| state.name),
     };
-    let change = Change {
-        state,
-        label: label(call)?,
-        force_events: flag(call, 2)?,
-        keep_stack: flag(call, 3)?,
-    };
-    call.vm.change_state(object, change)
+    let change =
+        Change { label: label(call)?, force_events: flag(call, 2)?, keep_stack: flag(call, 3)? };
+    call.vm.change_state(object, state, change)
 }
 
 fn pop_state(call: &mut NativeCall) -> Outcome {

@@ -187,7 +187,7 @@ impl Encoder {
                 self.result = Some((to, op.scalars()[1]));
                 let handler = handler!(
                     unary,
-                    op => [NegateInt, Complement, Not, ByteToInt, IntToByte, IntToFloat, FloatToInt, NegateFloat, Sqrt, Abs, TextLength],
+                    op => [NegateInt, Complement, Not, ByteToInt, IntToByte, IntToFloat, FloatToInt, NegateFloat, Sqrt, Abs, TextLength, Sin, Cos, Tan, Exp, Log],
                     mode => [SLOT, CONSTANT, LAST]
                 );
                 Instr { handler, a: to, b, wide, ..blank }

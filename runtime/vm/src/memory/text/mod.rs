@@ -1,12 +1,15 @@
 //! Script strings, which are reference-counted and copied when a shared one is written.
 
+mod short;
+
 use std::fmt::{self, Write};
 use std::marker::PhantomData;
-use std::ops::Deref;
+use std::ops::{Deref, Range};
 
 use smallvec::SmallVec;
 
 use super::{Ptr, charge, reallocate, refund, spares};
+use short::BLOCK;
 
 /// A script string. It holds UTF-16 units, as in Unreal, so indexing takes constant time.
 // A `Text` is one word. Zero is the empty string, an odd word holds a length and up to three units
@@ -23,6 +26,8 @@ pub struct Buffer {
 }
 
 const INLINE_UNITS: usize = 3;
+/// A computed string gets this much room to spare, because more is often appended to it.
+pub const SPARE_UNITS: usize = 12;
 /// Up to this capacity, moving a string to a spare buffer is quicker than asking the allocator to
 /// grow its buffer.
 const SHORT_UNITS: usize = 128;
@@ -33,6 +38,13 @@ impl Text {
         (self.0 & 1 == 0 && self.0 != 0).then_some(Ptr(self.0 as *mut u8))
     }
 
+    /// The buffer, if no other string shares it.
+    #[inline(always)]
+    fn own_buffer(&self) -> Option<Ptr> {
+        // SAFETY: this string keeps the buffer alive.
+        self.buffer().filter(|buffer| unsafe { buffer.view::<Buffer>() }.references == 1)
+    }
+
     /// Joins `left` and `right` in a new string that has room for at least `capacity` units.
     #[inline(always)]
     pub(crate) fn joined(left: &[u16], right: &[u16], capacity: usize) -> Text {
@@ -41,7 +53,7 @@ impl Text {
             let units = packed(left) | packed(right) << (16 * left.len());
             return Text(if length == 0 { 0 } else { units << 16 | length << 1 | 1 }, PhantomData);
         }
-        let capacity = length.max(capacity).next_multiple_of(8);
+        let capacity = length.max(capacity).next_multiple_of(BLOCK);
         let buffer = spares::take(bytes(capacity));
         charge(bytes(capacity));
         // SAFETY: the buffer has room for its header and both parts.
@@ -53,20 +65,62 @@ impl Text {
         Text(buffer.0 as usize, PhantomData)
     }
 
+    /// The buffer, if only this string has it and it is a good home for `length` units.
+    #[inline(always)]
+    fn reusable_buffer(&self, length: usize) -> Option<Ptr> {
+        self.own_buffer().filter(|buffer| {
+            // SAFETY: this string keeps the buffer alive.
+            let capacity = unsafe { buffer.view::<Buffer>() }.capacity as usize;
+            length > 0 && (length..=SHORT_UNITS + 2 * length).contains(&capacity)
+        })
+    }
+
+    /// Like an assignment of [`Text::joined`], but this keeps its buffer if it can. A variable that
+    /// is written in a loop then allocates only once.
+    #[inline(never)]
+    pub(crate) fn overwrite(&mut self, left: &[u16], right: &[u16]) {
+        let length = left.len() + right.len();
+        let Some(buffer) = self.reusable_buffer(length) else {
+            *self = Text::joined(left, right, length + SPARE_UNITS);
+            return;
+        };
+        // SAFETY: the buffer has room, and is this string's alone, so neither part is in it.
+        unsafe {
+            copy_units(buffer.plus(bytes(0)), left);
+            copy_units(buffer.plus(bytes(left.len())), right);
+            buffer.edit::<Buffer>().length = length as u32;
+        }
+    }
+
+    /// Cuts the string down to these units.
+    #[inline(never)]
+    pub(crate) fn keep(&mut self, range: Range<usize>) {
+        assert!(range.end <= self.len());
+        let Some(buffer) = self.reusable_buffer(range.len()) else {
+            *self = Text::from(&self[range]);
+            return;
+        };
+        // SAFETY: the range lies in the buffer, which is this string's alone.
+        unsafe {
+            buffer.plus(bytes(0)).copy_from(buffer.plus(bytes(range.start)), range.len() * 2);
+            buffer.edit::<Buffer>().length = range.len() as u32;
+        }
+    }
+
     /// Appends units. This happens in place unless the buffer is shared.
     #[inline(always)]
     pub fn push(&mut self, units: &[u16]) {
         let (old, new) = (self.len(), self.len() + units.len());
         // SAFETY: a buffer with one reference is this string's alone, so `units` is not in it.
         unsafe {
-            let own = self.buffer().filter(|buffer| buffer.view::<Buffer>().references == 1);
-            let Some(mut buffer) = own else {
+            let Some(mut buffer) = self.own_buffer() else {
                 return self.move_and_push(units, if old == 0 { 0 } else { new + 32 });
             };
             let capacity = buffer.view::<Buffer>().capacity as usize;
             if new > capacity {
                 let factor = if capacity * 4 <= SHORT_UNITS { 4 } else { 2 };
-                let larger = new.max(capacity * factor).min(new + (1 << 28)).next_multiple_of(8);
+                let larger =
+                    new.max(capacity * factor).min(new + (1 << 28)).next_multiple_of(BLOCK);
                 if larger <= SHORT_UNITS {
                     return self.move_and_push(units, larger);
                 }
@@ -86,6 +140,7 @@ impl Text {
         *self = Text::joined(self, units, capacity);
     }
 
+    #[inline(always)]
     pub(crate) fn from_int(value: i32) -> Text {
         if let Ok(value @ ..1000) = usize::try_from(value) {
             let length = 1 + usize::from(value > 9) + usize::from(value > 99);
@@ -93,6 +148,11 @@ impl Text {
             let units = (digits | 0x30_0030_0030) >> (16 * (INLINE_UNITS - length));
             return Text(units << 16 | length << 1 | 1, PhantomData);
         }
+        Text::from_long_int(value)
+    }
+
+    #[inline(never)]
+    fn from_long_int(value: i32) -> Text {
         Text::from_decimal(value < 0, value.unsigned_abs().into(), 0)
     }
 
@@ -280,6 +340,41 @@ mod tests {
             }
         }
         assert!(copies.drain(..).all(|(text, model)| text.to_string() == model));
+        drop(text);
+        assert_eq!(in_use(), before);
+    }
+
+    #[test]
+    fn writing_in_place_leaves_copies_alone_and_frees_everything() {
+        let (before, mut random) = (in_use(), fastrand::Rng::with_seed(1));
+        let (mut text, mut model, mut copies) = (Text::default(), Vec::new(), Vec::new());
+        for _ in 0..5000 {
+            let longest = [4, 20, 400][random.usize(..3)];
+            let units: Vec<u16> = (0..random.usize(..longest)).map(|_| random.u16(..)).collect();
+            let (cut, end) = (random.usize(..=units.len()), random.usize(..=model.len()));
+            match random.u8(..6) {
+                4 if text.try_push(&Text::from(&*units)) => model.extend(units),
+                5 if text.try_overwrite(&Text::from(&*units), cut, &units[cut..]) => {
+                    model = units[cut..].to_vec();
+                }
+                0 => {
+                    text.overwrite(&units[..cut], &units[cut..]);
+                    model = units;
+                }
+                1 => {
+                    let range = random.usize(..=end)..end;
+                    text.keep(range.clone());
+                    model = model[range].to_vec();
+                }
+                2 => {
+                    text.push(&units);
+                    model.extend(units);
+                }
+                _ => copies.push((text.clone(), model.clone())),
+            }
+            assert_eq!(*text, *model);
+        }
+        assert!(copies.drain(..).all(|(text, model)| *text == *model));
         drop(text);
         assert_eq!(in_use(), before);
     }
