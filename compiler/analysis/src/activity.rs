@@ -19,7 +19,9 @@ pub struct Activity {
     timeline: Option<(Instant, Mutex<Vec<TraceEvent>>)>,
 }
 
+/// It has cache lines of its own, since every thread writes it and reads what lies beside it.
 #[derive(Default)]
+#[repr(align(128))]
 pub struct Counter(AtomicUsize);
 
 /// One execution of a query.

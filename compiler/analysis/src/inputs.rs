@@ -141,6 +141,21 @@ pub fn compare_names(a: Ident, b: Ident) -> Ordering {
     lower(a).cmp(lower(b))
 }
 
+/// The name of each file without its extension.
+fn file_names(paths: &[PathBuf]) -> Vec<Ident> {
+    let stems: Vec<_> =
+        paths.iter().map(|path| path.file_stem().unwrap_or_default().to_string_lossy()).collect();
+    Ident::of_each(stems.iter().map(|stem| &**stem))
+}
+
+/// Sorts as [`compare_names`] does, and namesakes by their paths.
+fn sort_classes(db: &dyn Db, classes: &mut [(Ident, Class)]) {
+    classes.sort_by_cached_key(|(name, _)| name.as_str().to_ascii_lowercase());
+    for namesakes in classes.chunk_by_mut(|a, b| a.0.name == b.0.name) {
+        namesakes.sort_by_key(|(_, class)| class.file(db).map(|file| file.path(db)));
+    }
+}
+
 /// A path from the folder that holds the packages, in the one form that is compared.
 pub(crate) fn include_key(path: &str) -> String {
     let mut parts = Vec::new();
@@ -264,16 +279,13 @@ impl Loader {
                 package.set_built(db).with_durability(durability).to(spec.built.clone());
             }
             let mut classes = self.classes(db, package, spec, &by_name);
-            let path = |class: Class| class.file(db).map(|file| file.path(db));
-            classes.sort_by(|&(a, a_class), &(b, b_class)| {
-                compare_names(a, b).then_with(|| path(a_class).cmp(&path(b_class)))
-            });
+            sort_classes(db, &mut classes);
             for &(name, class) in classes.iter().rev() {
                 by_name.entry(name.name).or_default().push((rank as u32, class));
             }
-            for path in &spec.includes {
+            for (path, name) in spec.includes.iter().zip(file_names(&spec.includes)) {
                 let key = include_key(&format!("{}/{}", spec.name, spec.relative(path).display()));
-                let file = self.file(db, package, spec, path);
+                let file = self.file(db, package, spec, path, name);
                 includes.insert(key, file);
                 if let Some(index) = extra_paths.iter().position(|extra| extra == path) {
                     extra_globals[index] = Some(file);
@@ -337,8 +349,8 @@ impl Loader {
         earlier: &FxHashMap<Name, SmallVec<[(u32, Class); 1]>>,
     ) -> Vec<(Ident, Class)> {
         let mut classes = Vec::with_capacity(spec.classes.len());
-        for path in &spec.classes {
-            let file = self.file(db, package, spec, path);
+        for (path, name) in spec.classes.iter().zip(file_names(&spec.classes)) {
+            let file = self.file(db, package, spec, path, name);
             classes.push(self.class(db, package, file.name(db), ClassOrigin::Source(file)));
         }
         for export in spec.built.iter().flat_map(|file| file.package.classes()) {
@@ -373,7 +385,14 @@ impl Loader {
         (name, class)
     }
 
-    fn file(&mut self, db: &Database, package: Package, spec: &PackageSpec, path: &Path) -> File {
+    fn file(
+        &mut self,
+        db: &Database,
+        package: Package,
+        spec: &PackageSpec,
+        path: &Path,
+        name: Ident,
+    ) -> File {
         let (mode, is_dependency) = (Mode::of(db), !spec.owns(path));
         let is_own =
             |file: &&File| file.package(db) == package && file.is_dependency(db) == is_dependency;
@@ -381,7 +400,6 @@ impl Loader {
             self.present.insert(file);
             return file;
         }
-        let name = Ident::new(&path.file_stem().unwrap_or_default().to_string_lossy());
         let edits = if is_dependency { self.durability } else { mode.durability(Durability::LOW) };
         let file = File::builder(path.into(), name, package, is_dependency, 0)
             .durability(Durability::NEVER_CHANGE)

@@ -17,7 +17,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub(crate) struct Version {
     /// The text after macros.
     pub text: Arc<str>,
-    items: Arc<Items>,
+    pub items: Arc<Items>,
     shape: Shape,
     /// Each body with its place in `text`, and whether it was checked without a finding.
     bodies: Vec<(BodyKey, Span, bool)>,
@@ -99,23 +99,23 @@ impl Version {
         }
         clean
     }
+}
 
-    /// Whether the length of an array in a declaration comes from one of these names. Classes that
-    /// never spell the name would then depend on it.
-    pub fn takes_a_length_from(&self, names: &[Ident]) -> bool {
-        let Items { fields, structs, functions, states, .. } = &*self.items;
-        let variables = (fields.iter())
-            .chain(structs.iter().flat_map(|item| &item.fields))
-            .chain(functions.iter().flat_map(|item| &item.params))
-            .chain(states.iter().flat_map(|item| &item.locals));
-        variables.filter_map(|variable| variable.size()).any(|size| match size {
-            SizeSyntax::Named(path) | SizeSyntax::CountOf(path) => {
-                let words = [path.ident].into_iter().chain(path.qualifier);
-                words.into_iter().any(|word| names.iter().any(|name| name.name == word.name))
-            }
-            SizeSyntax::Number(..) => false,
-        })
-    }
+/// Whether the length of an array in a declaration comes from one of these names. Classes that
+/// never spell the name would then depend on it.
+pub fn takes_a_length_from(items: &Items, names: &[Ident]) -> bool {
+    let Items { fields, structs, functions, states, .. } = items;
+    let variables = (fields.iter())
+        .chain(structs.iter().flat_map(|item| &item.fields))
+        .chain(functions.iter().flat_map(|item| &item.params))
+        .chain(states.iter().flat_map(|item| &item.locals));
+    variables.filter_map(|variable| variable.size()).any(|size| match size {
+        SizeSyntax::Named(path) | SizeSyntax::CountOf(path) => {
+            let words = [path.ident].into_iter().chain(path.qualifier);
+            words.into_iter().any(|word| names.iter().any(|name| name.name == word.name))
+        }
+        SizeSyntax::Number(..) => false,
+    })
 }
 
 /// A function's constants are known to the whole class, and the lint of timers reads all its bodies.

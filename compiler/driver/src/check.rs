@@ -4,7 +4,7 @@
 //! finishes the results that many classes share in the next one.
 
 use quern_analysis::body::{Body, typed_body};
-use quern_analysis::classes::lineage;
+use quern_analysis::classes::{core, parent};
 use quern_analysis::db::{Database, project};
 use quern_analysis::diagnostic::package_diagnostics;
 use quern_analysis::inputs::{Class, Package};
@@ -100,8 +100,11 @@ impl Snapshot {
         };
         prepare(&due, |db, class| _ = (header(db, class), items(db, class)))?;
         if project(db).packages(db).iter().any(|package| package.is_dependency(db)) {
-            let ancestors = catch_bug(db, || foreign_ancestors(db, &due)).unwrap_or_default();
-            prepare(&ancestors, |db, class| _ = items(db, class))?;
+            progress.for_each_found(
+                db,
+                |found| _ = catch_bug(db, || find_foreign_ancestors(db, &due, found)),
+                |db, class| _ = catch_bug(db, || _ = items(db, class)),
+            );
         }
         prepare(&due, |db, class| _ = signatures(db, class))?;
 
@@ -216,9 +219,18 @@ fn lies_beneath(db: &Database, class: Class) -> bool {
     class.is_dependency(db) && !class.package(db).is_dependency(db)
 }
 
-/// The ancestors that lie in dependencies. For a small mod, parsing them is most of the work.
-fn foreign_ancestors(db: &Database, classes: &[Class]) -> Vec<Class> {
+/// Passes on each ancestor that lies in a dependency. For a small mod, parsing them is most of the
+/// work, and each must be read before the next is known. `Object` is sure to come, so it is first.
+fn find_foreign_ancestors(db: &Database, classes: &[Class], found: &dyn Fn(Class)) {
     let mut seen = FxHashSet::default();
-    let ancestors = classes.iter().flat_map(|&class| &lineage(db, class).classes).copied();
-    ancestors.filter(|&class| class.is_dependency(db) && seen.insert(class)).collect()
+    let root = classes.first().map(|_| core(db).object);
+    for &start in root.iter().chain(classes) {
+        let mut next = Some(start);
+        while let Some(class) = next.filter(|&class| seen.insert(class)) {
+            next = if Some(class) == root { None } else { parent(db, class) };
+            if class.is_dependency(db) {
+                found(class);
+            }
+        }
+    }
 }

@@ -29,6 +29,28 @@ impl Progress {
         self.is_cancelled.store(true, Relaxed);
     }
 
+    /// Runs `work` on each item that `find` passes on, while the search for more goes on.
+    pub(crate) fn for_each_found<T: Send>(
+        &self,
+        db: &Database,
+        find: impl FnOnce(&dyn Fn(T)),
+        work: impl Fn(&Database, T) + Sync,
+    ) {
+        rayon::in_place_scope(|scope| {
+            find(&|item| {
+                let (db, work) = (db.clone(), &work);
+                self.total.fetch_add(1, Relaxed);
+                scope.spawn(move |_| _ = self.step(|| work(&db, item)));
+            });
+        });
+    }
+
+    fn step<R>(&self, work: impl FnOnce() -> R) -> Option<R> {
+        let result = (!self.is_cancelled.load(Relaxed)).then(work);
+        self.done.fetch_add(1, Relaxed);
+        result
+    }
+
     /// Runs `work` on every item. The results are in the order of the items.
     pub(crate) fn map<T: Sync, R: Send>(
         &self,
@@ -39,11 +61,7 @@ impl Progress {
         /// Files differ in size a thousandfold, so no thread may be left with a long run of them.
         const LONGEST_RUN: usize = 32;
         self.total.fetch_add(items.len(), Relaxed);
-        let step = |db: &Database, item| {
-            let result = (!self.is_cancelled.load(Relaxed)).then(|| work(db, item));
-            self.done.fetch_add(1, Relaxed);
-            result
-        };
+        let step = |db: &Database, item| self.step(|| work(db, item));
         let results: Vec<Option<R>> = match items {
             [] | [_] => items.iter().map(|item| step(db, item)).collect(),
             _ => items

@@ -12,13 +12,13 @@ use quern_analysis::classes::lineage;
 use quern_analysis::db::{Database, Db, project};
 use quern_analysis::diagnostic::{body_diagnostic, class_diagnostics, declaration_diagnostics};
 use quern_analysis::inputs::{Class, File};
-use quern_analysis::items::BodyKey;
+use quern_analysis::items::{BodyKey, items};
 use quern_analysis::lints::reads_inherited_defaults;
 use quern_text::Ident;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::change::{Change, Version};
+use crate::change::{Change, Version, takes_a_length_from};
 use crate::unwind::{Bug, catch_bug};
 use crate::{Code, Diagnostic, Options};
 
@@ -174,13 +174,12 @@ impl Reports {
         let later = &project(db).packages(db)[owner.package(db).rank(db)..];
         let mut later = later.iter().flat_map(|package| package.classes(db));
         let version = |class: &Class| self.by_class.get(class)?.version.as_ref();
-        let passes_them_on = |class: &Class| match version(class) {
-            _ if *class == owner => Version::of(db, owner, |_| false).takes_a_length_from(names),
-            Some(version) => version.takes_a_length_from(names),
-            None => Version::of(db, *class, |_| false).takes_a_length_from(names),
+        let passes_them_on = |class: &Class| {
+            let known = version(class).filter(|_| *class != owner).map(|it| &it.items);
+            takes_a_length_from(known.unwrap_or_else(|| items(db, *class)), names)
         };
         let is_unread = |class: &Class| class.is_dependency(db);
-        if version(&owner)?.takes_a_length_from(names)
+        if takes_a_length_from(&version(&owner)?.items, names)
             || later.any(|it| is_unread(it) || passes_them_on(it))
         {
             return None;

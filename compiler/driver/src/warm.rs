@@ -6,7 +6,7 @@
 use std::cell::RefCell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::thread;
+use std::thread::{self, Scope};
 
 use quern_analysis::db::{Db, FileQuery};
 use quern_analysis::inputs::Class;
@@ -21,28 +21,29 @@ const FILES_FOR_EACH_THREAD: usize = 32;
 
 /// See [`quern_analysis::db::Detacher`].
 pub(crate) fn detach(db: &dyn Db, work: &mut (dyn FnMut(&dyn Db) + Send)) {
-    let (db, work) = (db.fork(), RefCell::new(work));
-    // The caller does the work itself if this fails, and so meets any panic or cancellation.
-    let work =
-        move || _ = catch_unwind(AssertUnwindSafe(|| catch_bug(&db, || work.borrow_mut()(&db))));
-    thread::scope(|scope| {
-        _ = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work)
-    });
+    let work = RefCell::new(work);
+    thread::scope(|scope| help(scope, db, move |db| work.borrow_mut()(db)));
+}
+
+/// Runs `work` on a new thread, if one can be had. The caller asks for the same results, and so
+/// meets any panic or cancellation itself.
+fn help<'scope>(
+    scope: &'scope Scope<'scope, '_>,
+    db: &dyn Db,
+    work: impl Fn(&dyn Db) + Send + 'scope,
+) {
+    let db = db.fork();
+    let work = move || _ = catch_unwind(AssertUnwindSafe(|| catch_bug(&db, || work(&db))));
+    _ = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
 }
 
 pub(crate) fn warm(db: &dyn Db, classes: &[Class], query: FileQuery) {
     let next = AtomicUsize::new(0);
     let take = || classes.get(next.fetch_add(1, Relaxed)).copied();
     let threads = rayon::current_num_threads().min(classes.len() / FILES_FOR_EACH_THREAD);
+    let all = |db: &dyn Db| std::iter::from_fn(take).for_each(|class| query(db, class));
     thread::scope(|scope| {
-        for db in (1..threads).map(|_| db.fork()) {
-            let work = move || {
-                let all = || std::iter::from_fn(take).for_each(|class| query(&db, class));
-                // The caller asks for the same results, and meets any panic or cancellation itself.
-                _ = catch_unwind(AssertUnwindSafe(|| catch_bug(&db, all)));
-            };
-            _ = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
-        }
-        std::iter::from_fn(take).for_each(|class| query(db, class));
+        (1..threads).for_each(|_| help(scope, db, all));
+        all(db);
     });
 }

@@ -7,7 +7,6 @@ use crate::scan;
 macro_rules! kinds {
     ($($(#[$attribute:meta])* $kind:ident,)*) => {
         #[derive(Logos, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        #[logos(skip r"[ \t\r\n\x0B\x0C\x00\x1A\u{A0}\u{FEFF}]+")]
         #[repr(u8)]
         pub enum Kind { $($(#[$attribute])* $kind,)* }
 
@@ -23,6 +22,7 @@ kinds! {
     #[token("//", rest_of_line)]
     #[regex(r"#(?i:exec|linenumber|call|error)", rest_of_line)]
     Trivia,
+    #[regex(r"[ \t\r\n\x0B\x0C\x00\x1A\u{A0}\u{FEFF}]+")]
     Whitespace,
     LineComment,
     #[token("/*", block_comment)]

@@ -1,5 +1,7 @@
 //! Text to tokens. Trivia is not stored: it is whatever lies between two tokens.
 
+use std::ops::Range;
+
 use logos::{Lexer, Logos};
 use quern_text::known;
 
@@ -24,7 +26,7 @@ impl Tokens {
         }
     }
 
-    fn push(&mut self, kind: Kind, range: std::ops::Range<usize>) {
+    fn push(&mut self, kind: Kind, range: Range<usize>) {
         self.kinds.push(kind);
         self.spans.push(range.into());
     }
@@ -44,8 +46,8 @@ impl Tokens {
 pub fn lex(text: &str) -> Tokens {
     let mut tokens = Tokens::with_room_for(text.len() / 4 + 4);
     let mut lexer = Kind::lexer(text);
-    while let Some(kind) = next(&mut lexer) {
-        tokens.push(kind, lexer.span());
+    while let Some((kind, span)) = next(&mut lexer) {
+        tokens.push(kind, span);
     }
     tokens.push(Kind::End, text.len()..text.len());
     tokens
@@ -59,12 +61,14 @@ pub fn lex_outline(text: &str) -> Tokens {
 }
 
 #[inline]
-fn next(lexer: &mut Lexer<Kind>) -> Option<Kind> {
+fn next(lexer: &mut Lexer<Kind>) -> Option<(Kind, Range<usize>)> {
     loop {
         lexer.bump(scan::space_end(lexer.remainder().as_bytes(), 0));
+        // logos writes a token's ends one by one, and reading both at once would wait for that.
+        let start = lexer.span().end;
         match lexer.next()? {
-            Ok(Kind::Trivia) => {}
-            kind => return Some(kind.unwrap_or(Kind::Unknown)),
+            Ok(Kind::Trivia | Kind::Whitespace) => {}
+            kind => return Some((kind.unwrap_or(Kind::Unknown), start..lexer.span().end)),
         }
     }
 }
@@ -84,9 +88,7 @@ fn outline(text: &str, block_end: BlockEnd) -> (Tokens, bool) {
     let mut tokens = Tokens::with_room_for(text.len() / 24 + 8);
     let mut lexer = Kind::lexer(text);
     let (mut open_braces, mut balanced) = (0i64, true);
-    while let Some(mut kind) = next(&mut lexer) {
-        let start = lexer.span().start;
-        let mut end = lexer.span().end;
+    while let Some((mut kind, Range { start, mut end })) = next(&mut lexer) {
         match kind {
             Kind::OpenBrace if opens_declarations(text, &tokens, start) => open_braces += 1,
             Kind::OpenBrace => {

@@ -231,7 +231,13 @@ fn section_name(line: &str) -> Option<&str> {
 
 /// Splits a file into lines. Unlike [`str::lines`], it also ends a line at a lone carriage return.
 pub fn lines(text: &str) -> impl Iterator<Item = &str> {
-    text.lines().flat_map(|line| line.split('\r'))
+    let mut rest = text;
+    std::iter::from_fn(move || {
+        let end = memchr::memchr2(b'\r', b'\n', rest.as_bytes()).unwrap_or(rest.len());
+        let (line, after) = (!rest.is_empty()).then(|| rest.split_at(end))?;
+        rest = after.strip_prefix("\r\n").or_else(|| after.get(1..)).unwrap_or(after);
+        Some(line)
+    })
 }
 
 /// Returns the path in the `BasedOn=` line of `text`, which names the file that this one builds on.

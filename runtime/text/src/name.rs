@@ -38,6 +38,12 @@ impl Ident {
         interner::intern(text)
     }
 
+    /// Gives what [`Ident::new`] gives for each text, but more quickly.
+    #[doc(hidden)]
+    pub fn of_each<'a>(texts: impl ExactSizeIterator<Item = &'a str>) -> Vec<Ident> {
+        interner::intern_all(texts)
+    }
+
     /// This keeps the text for ever, which formatting the identifier does not.
     pub fn as_str(self) -> &'static str {
         interner::spelling(self.spelling)

@@ -64,8 +64,9 @@ pub fn guarded_declarations(db: &dyn Db, missing: &[MissingName]) -> Vec<Guarded
         aho_corasick::AhoCorasick::builder().ascii_case_insensitive(true).build(words).ok();
     // Searching for the names is ten times as fast as lexing.
     let may_declare = |&file: &File| {
-        let text = source(db, file).text.as_bytes();
-        memchr::memchr(b'`', text).is_some() && search.as_ref().is_none_or(|it| it.is_match(text))
+        let text = &*source(db, file).text;
+        guarded::first_conditional(text)
+            .is_some_and(|first| search.as_ref().is_none_or(|it| it.is_match(&text[first..])))
     };
     for file in
         db.context().activity.distinct_files().into_iter().filter(is_present).filter(may_declare)

@@ -26,15 +26,20 @@ impl ClassLints<'_> {
             return;
         }
         let inherited = ancestors.iter().flat_map(|(_, items)| &items.functions);
-        let events: Vec<&FunctionItem> = inherited
+        // The length of a name rules out most pairs, and is slow to look up for each.
+        let events: Vec<(&FunctionItem, usize)> = inherited
             .filter(|item| item.flags.contains(FunctionFlags::EVENT) && item.state.is_none())
+            .map(|item| (item, item.name.ident.as_str().len()))
             .collect();
         for item in new {
             let name = item.name.ident;
             let is_event = item.flags.contains(FunctionFlags::EVENT);
-            let alike =
-                events.iter().filter(|event| is_event || event.params.len() == item.params.len());
-            let Some(event) = slip_of(name, alike.map(|event| event.name.ident)) else { continue };
+            let own_length = name.as_str().len();
+            let alike = events.iter().filter(|(event, length)| {
+                length.abs_diff(own_length) <= 1
+                    && (is_event || event.params.len() == item.params.len())
+            });
+            let Some(event) = slip_of(name, alike.map(|it| it.0.name.ident)) else { continue };
             let own = FunctionKey::named(item.state, event).lookup();
             let is_swap =
                 differing_parts(name.as_str().as_bytes(), event.as_str().as_bytes()).0.len() == 2;

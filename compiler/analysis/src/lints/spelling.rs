@@ -6,8 +6,9 @@ use crate::inputs::compare_names;
 
 /// Whether one wrong, missing, surplus or misplaced letter leads from one name to the other. It is
 /// quick enough to try on every pair of names.
-pub(super) fn is_one_slip(a: Ident, b: Ident) -> bool {
-    let (a, b) = (a.as_str().as_bytes(), b.as_str().as_bytes());
+#[inline]
+fn is_one_slip(a: &str, b: &str) -> bool {
+    let (a, b) = (a.as_bytes(), b.as_bytes());
     a.len().abs_diff(b.len()) <= 1
         && match differing_parts(a, b) {
             ([], [_]) | ([_], []) | ([_], [_]) => true,
@@ -38,6 +39,8 @@ pub(crate) fn slip_of(wrong: Ident, names: impl IntoIterator<Item = Ident>) -> O
         let (a, b) = differing_parts(wrong.as_str().as_bytes(), name.as_str().as_bytes());
         a.iter().chain(b).any(u8::is_ascii_digit)
     };
-    let near = names.into_iter().filter(|&name| is_one_slip(wrong, name) && !is_numbered(name));
+    let text = wrong.as_str();
+    let near =
+        names.into_iter().filter(|&name| is_one_slip(text, name.as_str()) && !is_numbered(name));
     near.min_by(|&a, &b| compare_names(a, b))
 }

@@ -72,7 +72,7 @@ fn list(path: &Path, encoding: &'static Encoding) -> Vec<Name> {
     for (_, text) in chain(path, encoding).0 {
         // The other lines are a hundred times as many, and parsing them would be most of the cost.
         let matters = |line: &&str| {
-            let key = line.split_once('=').map_or("", |(key, _)| key.trim_end());
+            let key = line[..memchr::memchr(b'=', line.as_bytes()).unwrap_or(0)].trim_end();
             line.trim_start().starts_with('[') || has_suffix(key, "Packages")
         };
         ini.apply(

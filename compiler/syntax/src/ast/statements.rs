@@ -61,6 +61,12 @@ impl<'a> Statement<'a> {
     }
 
     #[inline]
+    pub fn syntax(self) -> Element<'a> {
+        self.0
+    }
+
+    // Inlined, this works out only the forms that its caller looks at.
+    #[inline(always)]
     pub fn form(self) -> StatementForm<'a> {
         let element = self.0;
         let operand = || Operands::of(element).next();

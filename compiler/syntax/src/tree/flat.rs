@@ -4,6 +4,8 @@
 
 use std::ops::Range;
 
+use quern_text::Ident;
+
 use super::{Builder, Content, Element};
 use crate::{Kind, Span, SyntaxError};
 
@@ -11,6 +13,8 @@ pub struct FlatTree<'a> {
     pub(super) text: &'a str,
     /// The children of a node lie next to each other. The root is the last record.
     records: Vec<Record>,
+    /// The tokens of the kind [`Kind::Ident`], which are quicker to intern all at once.
+    idents: Vec<Ident>,
     pub errors: Vec<SyntaxError>,
 }
 
@@ -18,6 +22,7 @@ pub struct FlatTree<'a> {
 struct Record {
     kind: Kind,
     span: Span,
+    /// A token's range is empty. That of an identifier starts at its position in `idents`.
     children: (u32, u32),
 }
 
@@ -37,16 +42,26 @@ impl FlatTree<'_> {
         let (start, end) = self.records[index as usize].children;
         start..end
     }
+
+    #[inline]
+    pub(super) fn ident(&self, index: u32) -> Ident {
+        self.idents[self.children(index).start as usize]
+    }
 }
 
 pub(crate) struct FlatBuilder {
     records: Vec<Record>,
     pending: Vec<Record>,
+    words: Vec<Span>,
 }
 
 impl FlatBuilder {
     pub(crate) fn new(tokens: usize) -> FlatBuilder {
-        FlatBuilder { records: Vec::with_capacity(tokens * 2), pending: Vec::with_capacity(48) }
+        FlatBuilder {
+            records: Vec::with_capacity(tokens * 2),
+            pending: Vec::with_capacity(48),
+            words: Vec::with_capacity(tokens),
+        }
     }
 
     pub(crate) fn finish(
@@ -57,7 +72,8 @@ impl FlatBuilder {
     ) -> FlatTree<'_> {
         self.node(kind, 0, (0..text.len()).into());
         self.records.append(&mut self.pending);
-        FlatTree { text, records: self.records, errors }
+        let idents = Ident::of_each(self.words.iter().map(|word| word.of(text)));
+        FlatTree { text, records: self.records, idents, errors }
     }
 }
 
@@ -69,7 +85,11 @@ impl Builder for FlatBuilder {
     fn trivia(&mut self, _: Span) {}
 
     fn token(&mut self, kind: Kind, span: Span) {
-        self.pending.push(Record { kind, span, children: (0, 0) });
+        let position = self.words.len();
+        self.pending.push(Record { kind, span, children: (position as u32, position as u32) });
+        // A branch on the kind would often be mispredicted.
+        self.words.push(span);
+        self.words.truncate(position + usize::from(kind == Kind::Ident));
     }
 
     fn node(&mut self, kind: Kind, first: usize, span: Span) {

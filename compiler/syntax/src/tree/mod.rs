@@ -114,7 +114,10 @@ impl<'a> Element<'a> {
 
     #[inline]
     pub fn ident(self) -> Ident {
-        Ident::new(self.text())
+        match self.content {
+            Content::Flat(tree, index) if self.kind == Kind::Ident => tree.ident(index),
+            _ => Ident::new(self.text()),
+        }
     }
 
     #[inline]

@@ -58,11 +58,16 @@ pub fn switch_of_signature(text: &str, offset: usize) -> Option<&str> {
     open.pop().filter(|&(_, is_negated)| is_negated).map(|(switch, _)| switch)
 }
 
-/// The names that seem to be declared under a conditional that tests one macro.
-pub fn declarations(text: &str) -> Vec<Guarded<'_>> {
+/// Where the first conditional starts.
+pub fn first_conditional(text: &str) -> Option<usize> {
     let is_if =
         |&at: &usize| text.get(at..at + 4).is_some_and(|word| word.eq_ignore_ascii_case("`if("));
-    let Some(first) = memchr::memchr_iter(b'`', text.as_bytes()).find(is_if) else {
+    memchr::memchr_iter(b'`', text.as_bytes()).find(is_if)
+}
+
+/// The names that seem to be declared under a conditional that tests one macro.
+pub fn declarations(text: &str) -> Vec<Guarded<'_>> {
+    let Some(first) = first_conditional(text) else {
         return Vec::new();
     };
     let start = text[..first].rfind('\n').map_or(0, |index| index + 1);

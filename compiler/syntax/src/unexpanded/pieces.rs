@@ -51,8 +51,10 @@ pub fn piece_after(text: &str, from: usize) -> Option<Piece> {
         }
         _ => {
             let mut lexer = Kind::lexer(&text[start..]);
-            match lexer.next().filter(|_| lexer.span().start == 0) {
-                None => (Form::Filler, text.ceil_char_boundary(start + 1)),
+            match lexer.next() {
+                None | Some(Ok(Kind::Whitespace)) => {
+                    (Form::Filler, text.ceil_char_boundary(start + 1))
+                }
                 Some(Ok(Kind::Trivia)) => (Form::LineComment, rest_of_line()),
                 Some(Ok(Kind::UnterminatedQuote)) => {
                     (Form::Token(Kind::UnterminatedQuote), rest_of_line())

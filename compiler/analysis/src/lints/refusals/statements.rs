@@ -1,7 +1,7 @@
 //! What Epic's compiler refuses in statements.
 
-use quern_syntax::Span;
 use quern_syntax::ast::{self, StatementForm};
+use quern_syntax::{Kind, Span};
 
 use crate::body::{ConversionKind, ExprId, ExprKind, Statement, StatementKind};
 use crate::items::{FunctionFlags, VariableFlags};
@@ -17,6 +17,9 @@ impl BodyLints<'_> {
         previous: ast::Statement,
         statement: ast::Statement,
     ) {
+        if !matches!(statement.syntax().kind, Kind::Block | Kind::Case) {
+            return;
+        }
         let start = Span { end: statement.span().start + 1, ..statement.span() };
         match (previous.form(), statement.form()) {
             // The warning about `if (Condition);` says more.

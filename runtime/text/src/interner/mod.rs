@@ -1,0 +1,233 @@
+//! The table behind [`Ident`]. Compiling a game looks up millions of identifiers, so a lookup tries
+//! its thread's recent ones, then an index that takes no lock, and only then the maps.
+
+mod index;
+mod packed;
+
+use std::cell::RefCell;
+use std::hash::{Hash, Hasher};
+use std::hint::black_box;
+use std::sync::LazyLock;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
+use dashmap::DashMap;
+use rustc_hash::FxBuildHasher;
+
+use crate::{Ident, Name, known, numbered};
+use index::Index;
+use packed::{Key, Packed};
+
+pub(crate) fn intern(text: &str) -> Ident {
+    let key = Key::new(text);
+    RECENT.with_borrow_mut(|recent| recent.get(key).unwrap_or_else(|| recent.fetch(key)))
+}
+
+/// Interns a text as it is, even if it ends in a large number.
+pub(crate) fn intern_whole(text: &str) -> Ident {
+    INTERNER.find(Key::new(text))
+}
+
+/// Interns many texts. Most of a lookup's time is spent waiting for memory, so this takes a batch
+/// of them through each stage together, and their waits overlap.
+pub(crate) fn intern_all<'a>(texts: impl ExactSizeIterator<Item = &'a str>) -> Vec<Ident> {
+    const BATCH: usize = 32;
+    let (mut idents, mut keys) = (Vec::with_capacity(texts.len()), texts.map(Key::new));
+    let mut missed = [(0, Key::new("")); BATCH];
+    RECENT.with_borrow_mut(|recent| {
+        while keys.len() > 0 {
+            let mut count = 0;
+            for key in keys.by_ref().take(BATCH) {
+                // Whether a text is known is hard to predict, so no branch depends on it.
+                let (packed, ident) = *recent.slot(key);
+                missed[count % BATCH] = (idents.len(), key);
+                count += usize::from(packed != key.packed);
+                idents.push(ident);
+            }
+            let missed = &missed[..count];
+            INTERNER.touch::<BATCH>(missed.iter().map(|(_, key)| key.hash));
+            for &(position, key) in missed {
+                idents[position] = recent.get(key).unwrap_or_else(|| recent.fetch(key));
+            }
+        }
+    });
+    idents
+}
+
+#[inline]
+pub(crate) fn spelling(id: u32) -> &'static str {
+    #[cold]
+    fn spell_out(stem: Ident, number: u32) -> u32 {
+        intern_whole(&format!("{stem}_{number}")).spelling
+    }
+    let whole = numbered::parts(id).map_or(id, |(stem, number)| spell_out(stem, number));
+    INTERNER.spellings.0[whole as usize].text
+}
+
+const RECENT_BITS: u32 = 11;
+
+/// A thread's cache of short identifiers. Most repeat within a file.
+struct Recent(Vec<(Packed, Ident)>);
+
+thread_local! {
+    static RECENT: RefCell<Recent> =
+        RefCell::new(Recent(vec![(Packed::UNUSED, known::NONE.known()); 1 << RECENT_BITS]));
+}
+
+impl Recent {
+    #[inline(always)]
+    fn slot(&mut self, key: Key) -> &mut (Packed, Ident) {
+        &mut self.0[(key.hash >> (32 - RECENT_BITS)) as usize]
+    }
+
+    #[inline(always)]
+    fn get(&mut self, key: Key) -> Option<Ident> {
+        let (packed, ident) = *self.slot(key);
+        (packed == key.packed).then_some(ident)
+    }
+
+    #[inline(never)]
+    fn fetch(&mut self, key: Key) -> Ident {
+        let whole = || INTERNER.find(key);
+        let ident = numbered::find(key.text, || whole().spelling).unwrap_or_else(whole);
+        if key.packed != Packed::LONG {
+            *self.slot(key) = (key.packed, ident);
+        }
+        ident
+    }
+}
+
+static INTERNER: LazyLock<Interner> = LazyLock::new(|| {
+    let interner = Interner::default();
+    for text in known::SPELLINGS {
+        interner.add(text, Key::new(text).hash);
+    }
+    interner
+});
+
+/// The tables that all threads share. A [`Name`] has the id of the first of its spellings to be
+/// interned.
+#[derive(Default)]
+struct Interner {
+    index: Apart<Index>,
+    spellings: Apart<boxcar::Vec<Spelling>>,
+    names: DashMap<CaseBlind, u32, FxBuildHasher>,
+    /// All but the first spelling of each name.
+    others: DashMap<&'static str, u32, FxBuildHasher>,
+}
+
+/// Keeps a value off the cache lines of its neighbours, so that writes to one do not slow reads of
+/// the other.
+#[derive(Default)]
+#[repr(align(128))]
+struct Apart<T>(T);
+
+struct Spelling {
+    text: &'static str,
+    /// It is set before the spelling is added to the index.
+    name: AtomicU32,
+}
+
+impl Interner {
+    /// Brings what [`Interner::find`] will read for up to `N` hashes into the processor's cache.
+    fn touch<const N: usize>(&self, hashes: impl ExactSizeIterator<Item = u32>) {
+        let (mut ids, mut texts, count) = ([0; N], [""; N], hashes.len());
+        for (id, hash) in ids.iter_mut().zip(hashes) {
+            *id = self.index.0.guess(hash);
+        }
+        for (text, &id) in texts.iter_mut().zip(&ids[..count]) {
+            *text = self.spellings.0[id as usize].text;
+        }
+        for text in &texts[..count] {
+            black_box(text.bytes().next());
+        }
+    }
+
+    fn find(&self, Key { text, hash, .. }: Key) -> Ident {
+        let known = self.index.0.ids(hash).find_map(|spelling| {
+            let entry = &self.spellings.0[spelling as usize];
+            (entry.text == text).then(|| Ident { spelling, name: Name(entry.name.load(Relaxed)) })
+        });
+        known.unwrap_or_else(|| self.add(Box::leak(text.into()), hash))
+    }
+
+    /// The maps have the last word, since two threads may add one text at once. The entry of the
+    /// later one then stays unused.
+    #[inline(never)]
+    fn add(&self, text: &'static str, hash: u32) -> Ident {
+        let (spellings, index) = (&self.spellings.0, &self.index.0);
+        let id = spellings.push(Spelling { text, name: AtomicU32::new(0) }) as u32;
+        index.make_room_for(id);
+        let name = *self.names.entry(CaseBlind { text, hash }).or_insert(id);
+        let is_first = name == id || spellings[name as usize].text == text;
+        let spelling = if is_first { name } else { *self.others.entry(text).or_insert(id) };
+        spellings[spelling as usize].name.store(name, Relaxed);
+        index.add(hash, spelling);
+        Ident { spelling, name: Name(name) }
+    }
+}
+
+/// A text that equals the same letters in any case.
+struct CaseBlind {
+    text: &'static str,
+    hash: u32,
+}
+
+impl PartialEq for CaseBlind {
+    fn eq(&self, other: &Self) -> bool {
+        self.hash == other.hash && self.text.eq_ignore_ascii_case(other.text)
+    }
+}
+
+impl Eq for CaseBlind {}
+
+impl Hash for CaseBlind {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write_u32(self.hash);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_byte_of_every_length_tells_texts_apart() {
+        for length in 0..40 {
+            let plain = "q".repeat(length);
+            assert_eq!(intern(&plain).as_str(), plain);
+            for at in 0..length {
+                let with = |letter| format!("{}{letter}{}", &plain[..at], &plain[at + 1..]);
+                assert_ne!(intern(&with('r')).name, intern(&plain).name);
+                assert_eq!(intern(&with('Q')).name, intern(&plain).name);
+                assert_eq!(intern(&with('Q')).as_str(), with('Q'));
+            }
+        }
+    }
+
+    #[test]
+    fn a_batch_gives_what_single_lookups_give() {
+        let words = ["", "Mill", "MILL", "Mill_4096", "AMillstoneThatIsTooLongToBePacked"];
+        let text = |number: usize| {
+            format!("{}{}", words[number % 5], ["", "s"][number / 5 % 2].repeat(number / 40))
+        };
+        let texts: Vec<String> = (0..200).map(text).collect();
+        let idents = intern_all(texts.iter().map(String::as_str));
+        assert_eq!(idents, texts.iter().map(|text| intern(text)).collect::<Vec<_>>());
+        assert_eq!(idents.iter().map(Ident::to_string).collect::<Vec<_>>(), texts);
+    }
+
+    #[test]
+    fn threads_agree_on_every_id_while_the_index_grows() {
+        let spellings = |number: u32| {
+            let text = format!("Sack{}Of{number}Grain", "Big".repeat(number as usize % 8));
+            [intern(&text), intern(&text.to_uppercase())]
+        };
+        let all = || (0..10_000).map(spellings).collect::<Vec<_>>();
+        let found = std::thread::scope(|scope| {
+            [(); 4].map(|()| scope.spawn(all)).map(|thread| thread.join().unwrap())
+        });
+        assert!(found.iter().all(|ids| *ids == all()));
+        assert!(found[0].iter().all(|[mixed, upper]| mixed.name == upper.name && mixed != upper));
+        assert_eq!(found[0][9999][1].as_str(), "SACKBIGBIGBIGBIGBIGBIGBIGOF9999GRAIN");
+    }
+}
