@@ -145,7 +145,7 @@ pub fn compare_names(a: Ident, b: Ident) -> Ordering {
 fn file_names(paths: &[PathBuf]) -> Vec<Ident> {
     let stems: Vec<_> =
         paths.iter().map(|path| path.file_stem().unwrap_or_default().to_string_lossy()).collect();
-    Ident::of_each(stems.iter().map(|stem| &**stem))
+    Ident::of_each(&stems, |stem| stem)
 }
 
 /// Sorts as [`compare_names`] does, and namesakes by their paths.

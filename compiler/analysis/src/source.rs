@@ -72,8 +72,10 @@ pub fn source(db: &dyn Db, file: File) -> FileText {
 pub fn with_line_feeds(text: Cow<'_, str>) -> Cow<'_, str> {
     let bytes = text.as_bytes();
     let count = |byte| memchr::memchr_iter(byte, bytes).count();
+    let returns = count(b'\r');
+    let feeds = if returns == 0 { 0 } else { count(b'\n') };
     // Some tools double the carriage return before each line feed.
-    if count(b'\r') <= 2 * count(b'\n') && (text.contains("\r\n") || count(b'\r') <= count(b'\n')) {
+    if returns <= feeds || returns <= 2 * feeds && text.contains("\r\n") {
         return text;
     }
     text.split("\r\n").map(|part| part.replace('\r', "\n")).collect::<Vec<_>>().join("\r\n").into()

@@ -59,7 +59,7 @@ impl Progress {
         work: impl Fn(&Database, &T) -> R + Sync,
     ) -> Result<Vec<R>, Cancelled> {
         /// Files differ in size a thousandfold, so no thread may be left with a long run of them.
-        const LONGEST_RUN: usize = 32;
+        const LONGEST_RUN: usize = 8;
         self.total.fetch_add(items.len(), Relaxed);
         let step = |db: &Database, item| self.step(|| work(db, item));
         let results: Vec<Option<R>> = match items {

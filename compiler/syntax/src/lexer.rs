@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use logos::{Lexer, Logos};
+use logos::Logos;
 use quern_text::known;
 
 use crate::parser::is_function_specifier;
@@ -26,6 +26,7 @@ impl Tokens {
         }
     }
 
+    #[inline(always)]
     fn push(&mut self, kind: Kind, range: Range<usize>) {
         self.kinds.push(kind);
         self.spans.push(range.into());
@@ -45,8 +46,9 @@ impl Tokens {
 /// Makes a token of every word and symbol, as the parser of bodies needs them.
 pub fn lex(text: &str) -> Tokens {
     let mut tokens = Tokens::with_room_for(text.len() / 4 + 4);
-    let mut lexer = Kind::lexer(text);
-    while let Some((kind, span)) = next(&mut lexer) {
+    let mut at = 0;
+    while let Some((kind, span)) = token_after(text, at) {
+        at = span.end;
         tokens.push(kind, span);
     }
     tokens.push(Kind::End, text.len()..text.len());
@@ -60,15 +62,21 @@ pub fn lex_outline(text: &str) -> Tokens {
     if balanced { tokens } else { outline(text, BlockEnd::BraceOrDeclaration).0 }
 }
 
-#[inline]
-fn next(lexer: &mut Lexer<Kind>) -> Option<(Kind, Range<usize>)> {
+/// The first token that starts at or after `at`.
+#[inline(always)]
+fn token_after(text: &str, mut at: usize) -> Option<(Kind, Range<usize>)> {
+    let bytes = text.as_bytes();
     loop {
-        lexer.bump(scan::space_end(lexer.remainder().as_bytes(), 0));
-        // logos writes a token's ends one by one, and reading both at once would wait for that.
-        let start = lexer.span().end;
-        match lexer.next()? {
-            Ok(Kind::Trivia | Kind::Whitespace) => {}
-            kind => return Some((kind.unwrap_or(Kind::Unknown), start..lexer.span().end)),
+        let start = scan::space_end(bytes, at);
+        // Half of all tokens are words, and this finds one in half the time that logos needs.
+        if matches!(bytes.get(start)?, b'A'..=b'Z' | b'a'..=b'z' | b'_') {
+            return Some((Kind::Ident, start..scan::word_end(bytes, start)));
+        }
+        let mut lexer = Kind::lexer(&text[start..]);
+        let kind = lexer.next()?.unwrap_or(Kind::Unknown);
+        at = start + lexer.span().end;
+        if !matches!(kind, Kind::Trivia | Kind::Whitespace) {
+            return Some((kind, start..at));
         }
     }
 }
@@ -86,9 +94,8 @@ enum BlockEnd {
 fn outline(text: &str, block_end: BlockEnd) -> (Tokens, bool) {
     let bytes = text.as_bytes();
     let mut tokens = Tokens::with_room_for(text.len() / 24 + 8);
-    let mut lexer = Kind::lexer(text);
-    let (mut open_braces, mut balanced) = (0i64, true);
-    while let Some((mut kind, Range { start, mut end })) = next(&mut lexer) {
+    let (mut open_braces, mut balanced, mut at) = (0i64, true, 0);
+    while let Some((mut kind, Range { start, mut end })) = token_after(text, at) {
         match kind {
             Kind::OpenBrace if opens_declarations(text, &tokens, start) => open_braces += 1,
             Kind::OpenBrace => {
@@ -123,7 +130,7 @@ fn outline(text: &str, block_end: BlockEnd) -> (Tokens, bool) {
             }
             _ => {}
         }
-        lexer.bump(end - lexer.span().end);
+        at = end;
         tokens.push(kind, start..end);
     }
     tokens.push(Kind::End, text.len()..text.len());

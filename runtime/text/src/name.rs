@@ -38,10 +38,10 @@ impl Ident {
         interner::intern(text)
     }
 
-    /// Gives what [`Ident::new`] gives for each text, but more quickly.
+    /// Gives what [`Ident::new`] gives for the text of each item, but more quickly.
     #[doc(hidden)]
-    pub fn of_each<'a>(texts: impl ExactSizeIterator<Item = &'a str>) -> Vec<Ident> {
-        interner::intern_all(texts)
+    pub fn of_each<'a, T>(items: &'a [T], text: impl Fn(&'a T) -> &'a str) -> Vec<Ident> {
+        interner::intern_all(items, text)
     }
 
     /// This keeps the text for ever, which formatting the identifier does not.

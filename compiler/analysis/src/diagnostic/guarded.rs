@@ -11,7 +11,7 @@ use super::MissingName;
 use crate::classes::{enclosing, lineage};
 use crate::db::{Db, project};
 use crate::inputs::File;
-use crate::source::{line_starts, source};
+use crate::source::{expanded, line_starts, source};
 
 #[derive(Clone)]
 pub struct GuardedDeclaration {
@@ -58,7 +58,10 @@ pub fn guarded_declarations(db: &dyn Db, missing: &[MissingName]) -> Vec<Guarded
         missing.iter().filter_map(|missing| Some(missing.scope?.name)).collect();
     let mut found = Vec::new();
     let includes: FxHashSet<File> = project(db).includes(db).values().copied().collect();
-    let is_present = |file: &File| includes.contains(file) || file.class(db).is_some();
+    let may_lack_text = |&file: &File| {
+        includes.contains(&file)
+            || file.class(db).is_some() && !expanded(db, file).map.inactive_branches().is_empty()
+    };
     let words: FxHashSet<&str> = missing.iter().map(|missing| missing.name.as_str()).collect();
     let search =
         aho_corasick::AhoCorasick::builder().ascii_case_insensitive(true).build(words).ok();
@@ -69,7 +72,7 @@ pub fn guarded_declarations(db: &dyn Db, missing: &[MissingName]) -> Vec<Guarded
             .is_some_and(|first| search.as_ref().is_none_or(|it| it.is_match(&text[first..])))
     };
     for file in
-        db.context().activity.distinct_files().into_iter().filter(is_present).filter(may_declare)
+        db.context().activity.distinct_files().into_iter().filter(may_lack_text).filter(may_declare)
     {
         let line = |offset: usize| {
             line_starts(db, file).partition_point(|&start| start as usize <= offset)

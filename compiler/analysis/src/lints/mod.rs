@@ -19,7 +19,7 @@ pub use defaults::reads_inherited_defaults;
 pub(crate) use defaults::{futile_replacements, unknown_subobject};
 pub(crate) use spelling::slip_of;
 
-use crate::body::{Role, Statement, StatementKind, TypedBody};
+use crate::body::{ExprKind, Role, Statement, StatementKind, TypedBody};
 use crate::db::Db;
 use crate::diagnostic::Findings;
 use crate::inputs::Class;
@@ -71,8 +71,10 @@ pub(crate) fn lint_body(
     lints.statements(&body.statements, InForeach::No);
     for expr in &body.exprs {
         lints.refused_expression(expr);
-        lints.unknown_name_argument(expr);
-        lints.compared_enums(expr);
+        if let ExprKind::Call(_) = expr.kind {
+            lints.unknown_name_argument(expr);
+            lints.compared_enums(expr);
+        }
         lints.converted_delegate(expr);
     }
 }

@@ -133,7 +133,7 @@ impl<'a> Operands<'a> {
 impl<'a> Iterator for Operands<'a> {
     type Item = Expr<'a>;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Expr<'a>> {
         self.0.find(|child| child.is_part()).map(Expr)
     }

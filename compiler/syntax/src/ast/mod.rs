@@ -60,9 +60,9 @@ fn children<'a, N: Node<'a>>(parent: Element<'a>) -> impl Iterator<Item = N> + C
     parent.children().filter_map(N::cast)
 }
 
-#[inline]
+#[inline(always)]
 fn child<'a, N: Node<'a>>(parent: Element<'a>) -> Option<N> {
-    children(parent).next()
+    parent.children().find_map(N::cast)
 }
 
 views! {

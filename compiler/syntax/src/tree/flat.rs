@@ -2,8 +2,6 @@
 //!
 //! The tree borrows its text and stores no trivia, so it needs no allocation for each element.
 
-use std::ops::Range;
-
 use quern_text::Ident;
 
 use super::{Builder, Content, Element};
@@ -38,14 +36,13 @@ impl FlatTree<'_> {
     }
 
     #[inline]
-    pub(super) fn children(&self, index: u32) -> Range<u32> {
-        let (start, end) = self.records[index as usize].children;
-        start..end
+    pub(super) fn children(&self, index: u32) -> (u32, u32) {
+        self.records[index as usize].children
     }
 
     #[inline]
     pub(super) fn ident(&self, index: u32) -> Ident {
-        self.idents[self.children(index).start as usize]
+        self.idents[self.children(index).0 as usize]
     }
 }
 
@@ -72,7 +69,7 @@ impl FlatBuilder {
     ) -> FlatTree<'_> {
         self.node(kind, 0, (0..text.len()).into());
         self.records.append(&mut self.pending);
-        let idents = Ident::of_each(self.words.iter().map(|word| word.of(text)));
+        let idents = Ident::of_each(&self.words, |word| word.of(text));
         FlatTree { text, records: self.records, idents, errors }
     }
 }
@@ -85,11 +82,11 @@ impl Builder for FlatBuilder {
     fn trivia(&mut self, _: Span) {}
 
     fn token(&mut self, kind: Kind, span: Span) {
-        let position = self.words.len();
-        self.pending.push(Record { kind, span, children: (position as u32, position as u32) });
-        // A branch on the kind would often be mispredicted.
-        self.words.push(span);
-        self.words.truncate(position + usize::from(kind == Kind::Ident));
+        let position = self.words.len() as u32;
+        self.pending.push(Record { kind, span, children: (position, position) });
+        if kind == Kind::Ident {
+            self.words.push(span);
+        }
     }
 
     fn node(&mut self, kind: Kind, first: usize, span: Span) {

@@ -8,11 +8,9 @@ mod flat;
 mod green;
 mod red;
 
-use std::fmt::Write;
-use std::ops::Range;
-
 use quern_text::{Ident, Name};
 use rowan::{GreenNodeData, GreenTokenData, NodeOrToken};
+use std::fmt::Write;
 
 pub(crate) use flat::FlatBuilder;
 pub use flat::FlatTree;
@@ -62,11 +60,11 @@ impl<'a> Element<'a> {
     /// The children other than space, comments and directives.
     #[inline]
     pub fn children(self) -> Children<'a> {
-        Children(match self.content {
-            Content::Flat(tree, index) => Siblings::Flat(tree, tree.children(index)),
-            Content::GreenNode(node) => Siblings::Green(node.children(), self.span.start),
-            Content::GreenToken(_) => Siblings::None,
-        })
+        let (start, end) = match self.content {
+            Content::Flat(tree, index) => tree.children(index),
+            Content::GreenNode(_) | Content::GreenToken(_) => (0, self.span.start),
+        };
+        Children { parent: self.content, next: start, bound: end }
     }
 
     /// The children that carry meaning: nodes, names and literals.
@@ -88,7 +86,7 @@ impl<'a> Element<'a> {
 
     #[inline]
     pub fn child(self, kind: Kind) -> Option<Element<'a>> {
-        self.all(kind).next()
+        self.children().find(|child| child.kind == kind)
     }
 
     #[inline]
@@ -112,7 +110,7 @@ impl<'a> Element<'a> {
         text.get(1..text.len().saturating_sub(1)).unwrap_or("")
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn ident(self) -> Ident {
         match self.content {
             Content::Flat(tree, index) if self.kind == Kind::Ident => tree.ident(index),
@@ -146,31 +144,57 @@ impl<'a> Element<'a> {
 }
 
 #[derive(Clone)]
-pub struct Children<'a>(Siblings<'a>);
-
-#[derive(Clone)]
-enum Siblings<'a> {
-    None,
-    /// The remaining children, and the offset at which the next of them starts.
-    Green(rowan::Children<'a>, u32),
-    Flat(&'a FlatTree<'a>, Range<u32>),
+pub struct Children<'a> {
+    parent: Content<'a>,
+    next: u32,
+    /// In a flat tree, the index after the last child. In a green one, the offset of the next child.
+    bound: u32,
 }
 
 impl<'a> Iterator for Children<'a> {
     type Item = Element<'a>;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Element<'a>> {
-        match &mut self.0 {
-            Siblings::Flat(tree, indices) => Some(tree.element(indices.next()?)),
-            Siblings::Green(green, offset) => loop {
-                let element = Element::green(green.next()?, *offset);
-                *offset = element.span.end;
-                if !element.kind.is_trivia() {
-                    return Some(element);
+        self.find(|_| true)
+    }
+
+    #[inline(always)]
+    fn find<P: FnMut(&Element<'a>) -> bool>(&mut self, mut is_wanted: P) -> Option<Element<'a>> {
+        if let Content::Flat(tree, _) = self.parent {
+            while self.next < self.bound {
+                let child = tree.element(self.next);
+                self.next += 1;
+                if is_wanted(&child) {
+                    return Some(child);
                 }
-            },
-            Siblings::None => None,
+            }
+            return None;
+        }
+        loop {
+            let child = green_child(self.parent, self.next, self.bound)?;
+            (self.next, self.bound) = (self.next + 1, child.span.end);
+            if !child.kind.is_trivia() && is_wanted(&child) {
+                return Some(child);
+            }
         }
     }
+
+    #[inline(always)]
+    fn find_map<T, F: FnMut(Element<'a>) -> Option<T>>(&mut self, mut map: F) -> Option<T> {
+        let mut found = None;
+        self.find(|&child| {
+            found = map(child);
+            found.is_some()
+        });
+        found
+    }
+}
+
+/// The checker walks flat trees, and its code stays smaller with this kept out of it.
+#[cold]
+#[inline(never)]
+fn green_child(parent: Content<'_>, index: u32, offset: u32) -> Option<Element<'_>> {
+    let Content::GreenNode(node) = parent else { return None };
+    Some(Element::green(node.children().nth(index as usize)?, offset))
 }

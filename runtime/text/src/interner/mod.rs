@@ -7,6 +7,7 @@ mod packed;
 use std::cell::RefCell;
 use std::hash::{Hash, Hasher};
 use std::hint::black_box;
+use std::ops::BitOr;
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
@@ -18,8 +19,7 @@ use index::Index;
 use packed::{Key, Packed};
 
 pub(crate) fn intern(text: &str) -> Ident {
-    let key = Key::new(text);
-    RECENT.with_borrow_mut(|recent| recent.get(key).unwrap_or_else(|| recent.fetch(key)))
+    RECENT.with_borrow_mut(|recent| recent.find(text))
 }
 
 /// Interns a text as it is, even if it ends in a large number.
@@ -29,24 +29,22 @@ pub(crate) fn intern_whole(text: &str) -> Ident {
 
 /// Interns many texts. Most of a lookup's time is spent waiting for memory, so this takes a batch
 /// of them through each stage together, and their waits overlap.
-pub(crate) fn intern_all<'a>(texts: impl ExactSizeIterator<Item = &'a str>) -> Vec<Ident> {
-    const BATCH: usize = 32;
-    let (mut idents, mut keys) = (Vec::with_capacity(texts.len()), texts.map(Key::new));
-    let mut missed = [(0, Key::new("")); BATCH];
+pub(crate) fn intern_all<'a, T>(items: &'a [T], text: impl Fn(&'a T) -> &'a str) -> Vec<Ident> {
+    let mut idents = vec![const { known::NONE.known() }; items.len()];
     RECENT.with_borrow_mut(|recent| {
-        while keys.len() > 0 {
-            let mut count = 0;
-            for key in keys.by_ref().take(BATCH) {
+        for (items, idents) in items.chunks(BATCH).zip(idents.chunks_mut(BATCH)) {
+            let (mut positions, mut hashes, mut missed) = ([0u8; BATCH], [0; BATCH], 0);
+            for (position, (item, ident)) in items.iter().zip(&mut *idents).enumerate() {
+                let key = Key::new(text(item));
+                let (packed, recent) = *recent.slot(key);
                 // Whether a text is known is hard to predict, so no branch depends on it.
-                let (packed, ident) = *recent.slot(key);
-                missed[count % BATCH] = (idents.len(), key);
-                count += usize::from(packed != key.packed);
-                idents.push(ident);
+                (*ident, positions[missed % BATCH]) = (recent, position as u8);
+                hashes[missed % BATCH] = key.hash;
+                missed += usize::from(packed != key.packed);
             }
-            let missed = &missed[..count];
-            INTERNER.touch::<BATCH>(missed.iter().map(|(_, key)| key.hash));
-            for &(position, key) in missed {
-                idents[position] = recent.get(key).unwrap_or_else(|| recent.fetch(key));
+            INTERNER.touch(&mut hashes[..missed]);
+            for position in positions[..missed].iter().map(|&position| usize::from(position)) {
+                idents[position] = recent.find(text(&items[position]));
             }
         }
     });
@@ -63,14 +61,15 @@ pub(crate) fn spelling(id: u32) -> &'static str {
     INTERNER.spellings.0[whole as usize].text
 }
 
+const BATCH: usize = 64;
 const RECENT_BITS: u32 = 11;
 
 /// A thread's cache of short identifiers. Most repeat within a file.
-struct Recent(Vec<(Packed, Ident)>);
+struct Recent(Box<[(Packed, Ident); 1 << RECENT_BITS]>);
 
 thread_local! {
     static RECENT: RefCell<Recent> =
-        RefCell::new(Recent(vec![(Packed::UNUSED, known::NONE.known()); 1 << RECENT_BITS]));
+        RefCell::new(Recent(Box::new([(Packed::UNUSED, known::NONE.known()); _])));
 }
 
 impl Recent {
@@ -79,14 +78,16 @@ impl Recent {
         &mut self.0[(key.hash >> (32 - RECENT_BITS)) as usize]
     }
 
-    #[inline(always)]
-    fn get(&mut self, key: Key) -> Option<Ident> {
+    #[inline(never)]
+    fn find(&mut self, text: &str) -> Ident {
+        let key = Key::new(text);
         let (packed, ident) = *self.slot(key);
-        (packed == key.packed).then_some(ident)
+        if packed == key.packed { ident } else { self.fetch(text, key.packed, key.hash) }
     }
 
     #[inline(never)]
-    fn fetch(&mut self, key: Key) -> Ident {
+    fn fetch(&mut self, text: &str, packed: Packed, hash: u32) -> Ident {
+        let key = Key { text, packed, hash };
         let whole = || INTERNER.find(key);
         let ident = numbered::find(key.text, || whole().spelling).unwrap_or_else(whole);
         if key.packed != Packed::LONG {
@@ -128,18 +129,12 @@ struct Spelling {
 }
 
 impl Interner {
-    /// Brings what [`Interner::find`] will read for up to `N` hashes into the processor's cache.
-    fn touch<const N: usize>(&self, hashes: impl ExactSizeIterator<Item = u32>) {
-        let (mut ids, mut texts, count) = ([0; N], [""; N], hashes.len());
-        for (id, hash) in ids.iter_mut().zip(hashes) {
-            *id = self.index.0.guess(hash);
-        }
-        for (text, &id) in texts.iter_mut().zip(&ids[..count]) {
-            *text = self.spellings.0[id as usize].text;
-        }
-        for text in &texts[..count] {
-            black_box(text.bytes().next());
-        }
+    /// Brings what [`Interner::find`] will read for these hashes into the processor's cache. It
+    /// overwrites them.
+    fn touch(&self, hashes: &mut [u32]) {
+        let text = |id: &u32| self.spellings.0[*id as usize].text;
+        hashes.iter_mut().for_each(|hash| *hash = self.index.0.guess(*hash));
+        black_box(hashes.iter().filter_map(|id| text(id).bytes().next()).fold(0, BitOr::bitor));
     }
 
     fn find(&self, Key { text, hash, .. }: Key) -> Ident {
@@ -211,7 +206,7 @@ mod tests {
             format!("{}{}", words[number % 5], ["", "s"][number / 5 % 2].repeat(number / 40))
         };
         let texts: Vec<String> = (0..200).map(text).collect();
-        let idents = intern_all(texts.iter().map(String::as_str));
+        let idents = intern_all(&texts, String::as_str);
         assert_eq!(idents, texts.iter().map(|text| intern(text)).collect::<Vec<_>>());
         assert_eq!(idents.iter().map(Ident::to_string).collect::<Vec<_>>(), texts);
     }

@@ -158,7 +158,9 @@ impl<'db> Checker<'db> {
         exprs.push(Expr { kind: ExprKind::This, ty: this.into(), span: Span::default() });
         let mut findings = Findings::default();
         findings.add_syntax(&tree.errors);
-        let (locals, constants, calls, arguments, statements) = Default::default();
+        let (locals, constants, statements) = Default::default();
+        let (calls, arguments) =
+            (Vec::with_capacity(text.len() / 48), Vec::with_capacity(text.len() / 24));
         let end = text.len().saturating_sub(1) as u32;
         Checker {
             db,
