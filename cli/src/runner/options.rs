@@ -80,7 +80,7 @@ impl Machine {
             settings: session.settings(),
             args: args.clone(),
             time_limit: None,
-            native_tier: NativeTier::new(session, args.native),
+            native_tier: NativeTier::new(session, args.tier, args.native),
         })
     }
     pub fn start(&self, host: Box<dyn Host>) -> Vm {

@@ -29,7 +29,7 @@ pub static PROCESSOR: LazyLock<Option<Processor>> = LazyLock::new(|| {
     let builder = cranelift_native::builder().ok()?;
     let [plain, optimizing] = ["none", "speed"].map(|level| builder.finish(flags(level)).ok());
     let (plain, optimizing) = plain.zip(optimizing)?;
-    Some(Processor { bridge: bridge::compile(&*plain)?, plain, optimizing })
+    Some(Processor { bridge: bridge::compile(&*optimizing)?, plain, optimizing })
 });
 
 fn flags(level: &str) -> settings::Flags {

@@ -41,11 +41,15 @@ pub struct Counts {
     pub bytes: AtomicU64,
 }
 
-/// Gives a VM the native tier.
-pub fn install(vm: &mut Vm, when: CompileWhen, images: Arc<[Image]>, counts: Arc<Counts>) {
-    if when == CompileWhen::FirstCalled && has_helpers() {
+/// Has an idle thread set Cranelift up, which is worth it if machine code is sure to be wanted.
+pub fn warm_up() {
+    if has_helpers() {
         rayon::spawn(|| _ = LazyLock::force(&PROCESSOR));
     }
+}
+
+/// Gives a VM the native tier.
+pub fn install(vm: &mut Vm, when: CompileWhen, images: Arc<[Image]>, counts: Arc<Counts>) {
     let jit =
         Jit { when, images, counts, started: FxHashMap::default(), loader: Loader::default() };
     vm.set_backend(Box::new(jit), when);

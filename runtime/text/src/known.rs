@@ -99,7 +99,10 @@ pub fn find(word: &str) -> Option<Name> {
 
 /// Most keywords are written in their usual case, which is quicker to see.
 fn is_spelling(usual: &str, word: &str) -> bool {
-    usual == word || usual.eq_ignore_ascii_case(word)
+    let (usual, word) = (usual.as_bytes(), word.as_bytes());
+    // For so few bytes a loop is quicker than a call to `memcmp`.
+    usual.len() == word.len()
+        && usual.iter().zip(word).all(|(a, b)| a == b || a.eq_ignore_ascii_case(b))
 }
 
 const SLOTS: usize = 2048;

@@ -49,7 +49,7 @@ mod absent {
     pub struct NativeTier;
 
     impl NativeTier {
-        pub fn new(_: &Session, with_images: bool) -> NativeTier {
+        pub fn new(_: &Session, _: Tier, with_images: bool) -> NativeTier {
             if with_images {
                 terminal::err(NOTE);
             }

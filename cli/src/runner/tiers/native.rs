@@ -29,7 +29,10 @@ pub struct NativeTier {
 impl NativeTier {
     /// Loads the images if they are wanted. An image that does not match its package or this quern
     /// is skipped with a note.
-    pub fn new(session: &Session, with_images: bool) -> NativeTier {
+    pub fn new(session: &Session, tier: Tier, with_images: bool) -> NativeTier {
+        if tier == Tier::Jit {
+            quern_jit::warm_up();
+        }
         let packages = if with_images { &session.project.built[..] } else { &[] };
         if with_images && packages.is_empty() {
             terminal::err(

@@ -26,6 +26,8 @@ impl BodyLints<'_> {
 /// The last condition of an `if` and the lone `;` after it. Before an `else`, such a `;` is meant.
 pub(super) fn ends_with_empty_arm(statement: ast::Statement, text: &str) -> Option<(Span, Span)> {
     let StatementForm::If(chain) = statement.form() else { return None };
+    // Most end with a brace, which is quicker to see than their last arm.
+    statement.span().of(text).strip_suffix(';')?;
     let IfPart::Arm(test, body) = chain.parts().last()? else { return None };
     (body.span().of(text) == ";").then(|| (test.span(), body.span()))
 }

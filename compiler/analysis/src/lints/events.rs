@@ -5,12 +5,36 @@ use quern_text::Ident;
 use super::ClassLints;
 use super::spelling::{differing_parts, slip_of};
 use crate::Code;
+use crate::db::Db;
 use crate::diagnostic::Among;
-use crate::items::{FunctionFlags, FunctionItem, FunctionKey, Key};
+use crate::inputs::Class;
+use crate::items::{FunctionFlags, FunctionItem, FunctionKey, Key, items};
 use crate::members::{find_function, scope};
 
 /// Shorter names are often one letter apart by chance, as `TurnOff` and `TornOff` are.
 const SHORTEST: usize = 8;
+
+/// An event, with what rules it out for most functions.
+#[derive(PartialEq)]
+struct Event {
+    name: Ident,
+    name_length: usize,
+    param_count: usize,
+}
+
+/// The events that a class declares outside its states. Each of its subclasses reads them all.
+#[salsa::tracked]
+fn own_events(db: &dyn Db, class: Class) -> Vec<Event> {
+    let functions = items(db, class).functions.iter();
+    let events =
+        functions.filter(|item| item.flags.contains(FunctionFlags::EVENT) && item.state.is_none());
+    let describe = |item: &FunctionItem| Event {
+        name: item.name.ident,
+        name_length: item.name.ident.as_str().len(),
+        param_count: item.params.len(),
+    };
+    events.map(describe).collect()
+}
 
 impl ClassLints<'_> {
     pub(super) fn misspelt_events(&mut self) {
@@ -25,21 +49,16 @@ impl ClassLints<'_> {
         if new.peek().is_none() {
             return;
         }
-        let inherited = ancestors.iter().flat_map(|(_, items)| &items.functions);
-        // The length of a name rules out most pairs, and is slow to look up for each.
-        let events: Vec<(&FunctionItem, usize)> = inherited
-            .filter(|item| item.flags.contains(FunctionFlags::EVENT) && item.state.is_none())
-            .map(|item| (item, item.name.ident.as_str().len()))
-            .collect();
+        let events: Vec<_> = ancestors.iter().map(|&(class, _)| own_events(db, class)).collect();
         for item in new {
             let name = item.name.ident;
             let is_event = item.flags.contains(FunctionFlags::EVENT);
             let own_length = name.as_str().len();
-            let alike = events.iter().filter(|(event, length)| {
-                length.abs_diff(own_length) <= 1
-                    && (is_event || event.params.len() == item.params.len())
+            let alike = events.iter().copied().flatten().filter(|event| {
+                event.name_length.abs_diff(own_length) <= 1
+                    && (is_event || event.param_count == item.params.len())
             });
-            let Some(event) = slip_of(name, alike.map(|it| it.0.name.ident)) else { continue };
+            let Some(event) = slip_of(name, alike.map(|event| event.name)) else { continue };
             let own = FunctionKey::named(item.state, event).lookup();
             let is_swap =
                 differing_parts(name.as_str().as_bytes(), event.as_str().as_bytes()).0.len() == 2;

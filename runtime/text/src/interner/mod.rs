@@ -62,7 +62,7 @@ pub(crate) fn spelling(id: u32) -> &'static str {
 }
 
 const BATCH: usize = 64;
-const RECENT_BITS: u32 = 11;
+const RECENT_BITS: u32 = 12;
 
 /// A thread's cache of short identifiers. Most repeat within a file.
 struct Recent(Box<[(Packed, Ident); 1 << RECENT_BITS]>);

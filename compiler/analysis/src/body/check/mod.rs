@@ -112,6 +112,8 @@ pub(super) fn check_body(db: &dyn Db, body: Body, text: &str, names: Names) -> C
     result
 }
 
+const USUAL_LOCALS: usize = 12;
+
 struct Checker<'db> {
     db: &'db dyn Db,
     class: Class,
@@ -158,7 +160,9 @@ impl<'db> Checker<'db> {
         exprs.push(Expr { kind: ExprKind::This, ty: this.into(), span: Span::default() });
         let mut findings = Findings::default();
         findings.add_syntax(&tree.errors);
-        let (locals, constants, statements) = Default::default();
+        let (constants, statements) = Default::default();
+        // Most bodies then never grow these lists.
+        let locals = Vec::with_capacity(USUAL_LOCALS);
         let (calls, arguments) =
             (Vec::with_capacity(text.len() / 48), Vec::with_capacity(text.len() / 24));
         let end = text.len().saturating_sub(1) as u32;
@@ -191,8 +195,8 @@ impl<'db> Checker<'db> {
             findings,
             references: None,
             here: Span::default(),
-            locals: FxHashMap::default(),
-            uses: Vec::new(),
+            locals: FxHashMap::with_capacity_and_hasher(USUAL_LOCALS, Default::default()),
+            uses: Vec::with_capacity(USUAL_LOCALS),
             constants: FxHashMap::default(),
             effects: 0,
             loop_depth: 0,
