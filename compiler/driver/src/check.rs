@@ -3,12 +3,12 @@
 //! A thread that needs a query which another thread is running has to wait for it. So each pass
 //! finishes the results that many classes share in the next one.
 
-use quern_analysis::body::{Body, typed_body};
+use quern_analysis::body::{Body, Flaws, typed_body};
 use quern_analysis::classes::{core, parent};
 use quern_analysis::db::{Database, project};
 use quern_analysis::diagnostic::package_diagnostics;
 use quern_analysis::inputs::{Class, Package};
-use quern_analysis::items::{header, items};
+use quern_analysis::items::{BodyKey, header, items};
 use quern_analysis::signatures::signatures;
 use quern_codegen::Settings;
 use quern_text::Name;
@@ -58,8 +58,8 @@ impl Snapshot {
             let db = reader.db;
             let class = reader.class_at(path).filter(|class| class.is_checked(db))?;
             let keys = items(db, class).bodies.iter();
-            let bodies: Vec<Body> = keys.map(|&key| Body::new(db, class, key)).collect();
-            Some(quern_analysis::diagnostic::class_diagnostics(db, class, &bodies))
+            let flaws: Vec<Flaws> = keys.filter_map(|&key| Flaws::find(db, class, key)).collect();
+            Some(quern_analysis::diagnostic::class_diagnostics(db, class, &flaws))
         };
         self.ask(&Progress::default(), check).or_else(|interrupted| match interrupted {
             crate::Interrupted::Cancelled => Err(Cancelled),
@@ -112,10 +112,9 @@ impl Snapshot {
         let options = self.options;
         let finish = |db: &Database, class: Class| {
             let is_due = |key: &&_| goal.outputs().is_some() || !reports.is_clean(class, **key);
-            let keys = items(db, class).bodies.iter().filter(is_due);
-            let bodies: Vec<Body> = keys.map(|&key| Body::new(db, class, key)).collect();
-            let code = check_bodies(db, &bodies, options, goal, progress)?;
-            let report = (!reports.has(class)).then(|| Report::new(db, class, &bodies, options));
+            let keys: Vec<_> = items(db, class).bodies.iter().filter(is_due).copied().collect();
+            let (flaws, code) = check_bodies(db, class, &keys, options, goal, progress)?;
+            let report = (!reports.has(class)).then(|| Report::new(db, class, &flaws, options));
             let is_sound =
                 || report.as_ref().into_iter().chain(reports.of(&[class])).all(Report::is_sound);
             let compiled = goal
@@ -123,7 +122,7 @@ impl Snapshot {
                 .filter(|_| is_sound())
                 .map(|outputs| Compiled::new(db, class, code, outputs, options));
             if goal.lowers_classes() && !options.incremental {
-                bodies.iter().for_each(|&body| typed_body(db, body).release());
+                keys.iter().for_each(|&key| typed_body(db, Body::new(db, class, key)).release());
             }
             Ok((report, compiled))
         };
@@ -153,34 +152,43 @@ enum Stop {
     Bug(Bug),
 }
 
-/// Checks `bodies`, and returns the code of each if the goal is a `.qpk` file.
+/// Checks these bodies of a class. Returns their flaws, and the code of each if the goal is a `.qpk`
+/// file.
 fn check_bodies(
     db: &Database,
-    bodies: &[Body],
+    class: Class,
+    keys: &[BodyKey],
     options: Options,
     goal: Goal,
     progress: &Progress,
-) -> Result<Vec<BodyCode>, Stop> {
+) -> Result<(Vec<Flaws>, Vec<BodyCode>), Stop> {
     /// A class with fewer bodies stays on one thread, whose cache then holds all that they look up.
     const MANY: usize = 64;
     let settings = Settings { optimize: options.optimize, keep: options.incremental };
-    let check = |db: &Database, body: Body| {
-        let checked = typed_body(db, body);
-        let code = goal
-            .outputs()
-            .filter(|outputs| outputs.qpk)
-            .map(|_| quern_codegen::body(db, body, settings));
+    let check = |db: &Database, key: BodyKey| {
+        let Some(outputs) = goal.outputs() else { return (Flaws::find(db, class, key), None) };
+        let body = Body::new(db, class, key);
+        let flaws = Flaws::of(db, body);
+        let code = outputs.qpk.then(|| quern_codegen::body(db, body, settings));
         if !options.incremental && !goal.lowers_classes() {
-            checked.release();
+            typed_body(db, body).release();
         }
-        code
+        (flaws, code)
     };
-    if bodies.len() < MANY {
-        return Ok(bodies.iter().filter_map(|&body| check(db, body)).collect());
+    let (mut flaws, mut code) = (Vec::new(), Vec::new());
+    let mut keep = |checked: (Option<Flaws>, Option<BodyCode>)| {
+        flaws.extend(checked.0);
+        code.extend(checked.1);
+    };
+    if keys.len() < MANY {
+        keys.iter().for_each(|&key| keep(check(db, key)));
+    } else {
+        let results = progress.map(db, keys, |db, &key| catch_bug(db, || check(db, key)));
+        for result in results.map_err(|Cancelled| Stop::Cancelled)? {
+            keep(result.map_err(Stop::Bug)?);
+        }
     }
-    let results = progress.map(db, bodies, |db, &body| catch_bug(db, || check(db, body)));
-    let results = results.map_err(|Cancelled| Stop::Cancelled)?;
-    results.into_iter().filter_map(Result::transpose).map(|code| code.map_err(Stop::Bug)).collect()
+    Ok((flaws, code))
 }
 
 fn gather(db: &Database, packages: &[Package], reports: &Reports) -> Vec<Diagnostic> {

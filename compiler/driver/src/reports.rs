@@ -7,7 +7,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use aho_corasick::AhoCorasick;
-use quern_analysis::body::{Body, typed_body};
+use quern_analysis::body::{Body, Flaws};
 use quern_analysis::classes::lineage;
 use quern_analysis::db::{Database, Db, project};
 use quern_analysis::diagnostic::{body_diagnostic, class_diagnostics, declaration_diagnostics};
@@ -43,25 +43,20 @@ pub(crate) struct Report {
 }
 
 impl Report {
-    /// The class's other bodies, besides `bodies`, must be known to have no finding.
-    pub fn new(db: &dyn Db, class: Class, bodies: &[Body], options: Options) -> Report {
-        let diagnostics = class_diagnostics(db, class, bodies);
+    /// `flaws` must hold those of all the class's bodies.
+    pub fn new(db: &dyn Db, class: Class, flaws: &[Flaws], options: Options) -> Report {
+        let diagnostics = class_diagnostics(db, class, flaws);
         let outside_causes = if diagnostics.iter().any(Diagnostic::is_error) {
             Vec::new()
         } else {
-            outside_causes(db, class, bodies)
+            outside_causes(db, class, flaws)
         };
         Report {
             diagnostics,
             outside_causes,
             // No version holds the values of defaults, so a report that reads them is not kept.
             version: (options.incremental && !reads_inherited_defaults(db, class)).then(|| {
-                let has_finding = |body: &&Body| {
-                    let checked = typed_body(db, **body);
-                    checked.is_broken() || !checked.findings.0.is_empty()
-                };
-                let faulty: FxHashSet<_> =
-                    bodies.iter().filter(has_finding).map(|it| it.key(db)).collect();
+                let faulty: FxHashSet<_> = flaws.iter().map(|it| it.key).collect();
                 Version::of(db, class, |key| !faulty.contains(&key))
             }),
         }
@@ -88,9 +83,9 @@ impl Report {
     }
 }
 
-fn outside_causes(db: &dyn Db, class: Class, bodies: &[Body]) -> Vec<Diagnostic> {
-    match bodies.iter().find(|&&body| typed_body(db, body).is_broken()) {
-        Some(&body) => explain_broken_body(db, body),
+fn outside_causes(db: &dyn Db, class: Class, flaws: &[Flaws]) -> Vec<Diagnostic> {
+    match flaws.iter().find(|it| it.is_broken) {
+        Some(broken) => explain_broken_body(db, Body::new(db, class, broken.key)),
         None if lineage(db, class).fault.is_some() => ancestors_errors(db, class),
         None => Vec::new(),
     }

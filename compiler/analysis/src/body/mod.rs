@@ -74,15 +74,52 @@ pub struct Checked {
 pub fn typed_body<'db>(db: &'db dyn Db, body: Body<'db>) -> Checked {
     let text = body_text(db, body);
     let _running = body.trace(db, "typed_body");
-    let CheckResult { typed, findings, .. } = check_body(db, body, text.as_str(), Names::Forget);
+    let CheckResult { typed, findings, .. } =
+        check_body(db, body.id(db), text.as_str(), Names::Forget);
     Checked { text, findings, is_broken: typed.is_broken, typed: Mutex::new(Some(Arc::new(typed))) }
+}
+
+/// What is wrong with a body that has a finding or cannot be compiled.
+pub struct Flaws {
+    pub key: BodyKey,
+    pub findings: Findings,
+    pub is_broken: bool,
+}
+
+impl Flaws {
+    /// Checks a body whose typed form nobody needs. A frozen database does not memoize that, since
+    /// nothing would read it again.
+    pub fn find(db: &dyn Db, class: Class, key: BodyKey) -> Option<Flaws> {
+        let memoized = || Flaws::of(db, Body::new(db, class, key));
+        let Some(file) = class.file(db) else { return memoized() };
+        Mode::of(db).if_incremental(memoized).unwrap_or_else(|| {
+            let text = span_of(db, class, key).of(&expanded(db, file).text);
+            let _running = trace(db, (class, key), "typed_body");
+            let CheckResult { typed, findings, .. } =
+                check_body(db, (class, key), text, Names::Forget);
+            Flaws::if_any(key, &findings, typed.is_broken)
+        })
+    }
+
+    pub fn of(db: &dyn Db, body: Body) -> Option<Flaws> {
+        let checked = typed_body(db, body);
+        Flaws::if_any(body.key(db), &checked.findings, checked.is_broken)
+    }
+
+    fn if_any(key: BodyKey, findings: &Findings, is_broken: bool) -> Option<Flaws> {
+        (is_broken || !findings.0.is_empty()).then(|| Flaws {
+            key,
+            findings: findings.clone(),
+            is_broken,
+        })
+    }
 }
 
 /// Every name in a body with its definition, in the order of the text. [`Placement`] carries the
 /// spans to the file. A plain check has no use for them, so this query checks the body anew.
 #[salsa::tracked(no_eq)]
 pub fn body_references<'db>(db: &'db dyn Db, body: Body<'db>) -> Vec<Reference> {
-    check_body(db, body, typed_body(db, body).text.as_str(), Names::Record).references
+    check_body(db, body.id(db), typed_body(db, body).text.as_str(), Names::Record).references
 }
 
 impl Checked {
@@ -97,7 +134,9 @@ impl Checked {
     /// The typed form, which is made again if it has been released.
     pub fn typed(&self, db: &dyn Db, body: Body) -> Arc<TypedBody> {
         let kept = self.typed.lock().ok().and_then(|kept| kept.clone());
-        kept.unwrap_or_else(|| Arc::new(check_body(db, body, self.text(), Names::Forget).typed))
+        kept.unwrap_or_else(|| {
+            Arc::new(check_body(db, body.id(db), self.text(), Names::Forget).typed)
+        })
     }
 
     /// Frees the typed form after its last use. salsa evicts only between revisions, and typed
@@ -132,12 +171,26 @@ impl Placement {
 impl<'db> Body<'db> {
     /// The body's place in the expanded file. It is empty if an edit has removed the body.
     pub fn span(self, db: &dyn Db) -> Span {
-        outline(db, self.class(db)).places.bodies.get(&self.key(db)).copied().unwrap_or_default()
+        span_of(db, self.class(db), self.key(db))
     }
 
     pub fn trace(self, db: &'db dyn Db, query: &'static str) -> Running<'db> {
-        db.context()
-            .activity
-            .start(query, || format!("{}.{}", self.class(db).name(db), self.key(db)))
+        trace(db, self.id(db), query)
     }
+
+    fn id(self, db: &dyn Db) -> (Class, BodyKey) {
+        (self.class(db), self.key(db))
+    }
+}
+
+fn span_of(db: &dyn Db, class: Class, key: BodyKey) -> Span {
+    outline(db, class).places.bodies.get(&key).copied().unwrap_or_default()
+}
+
+fn trace<'db>(
+    db: &'db dyn Db,
+    (class, key): (Class, BodyKey),
+    query: &'static str,
+) -> Running<'db> {
+    db.context().activity.start(query, || format!("{}.{key}", class.name(db)))
 }

@@ -5,7 +5,7 @@ use quern_syntax::{ErrorKind, Kind, Span, lexer};
 
 use super::place::{place, provenance};
 use super::{At, Code, Diagnostic, Finding, Findings, Severity, is_allowed};
-use crate::body::{Body, Placement, typed_body};
+use crate::body::{Body, Flaws, Placement, typed_body};
 use crate::classes::lineage;
 use crate::db::{Db, project};
 use crate::declarations::declaration_findings;
@@ -16,11 +16,13 @@ use crate::limits;
 use crate::lints::{declaration_lints, futile_replacements};
 use crate::source::{Expanded, expanded, extra_globals, globals, source};
 
-/// Every diagnostic of a class, given all its bodies. The findings are memoized; placing them is not.
-pub fn class_diagnostics(db: &dyn Db, class: Class, bodies: &[Body]) -> Vec<Diagnostic> {
+/// Every diagnostic of a class, given the flaws of all its bodies.
+pub fn class_diagnostics(db: &dyn Db, class: Class, flaws: &[Flaws]) -> Vec<Diagnostic> {
     let Some(mut report) = Report::of_class(db, class) else { return Vec::new() };
     if report.add_declarations() {
-        bodies.iter().for_each(|&body| report.add_body(body));
+        for Flaws { key, findings, .. } in flaws {
+            report.add_body(Body::new(db, class, *key), findings);
+        }
     }
     report.finish()
 }
@@ -34,7 +36,7 @@ pub fn declaration_diagnostics(db: &dyn Db, class: Class) -> Vec<Diagnostic> {
 
 pub fn body_diagnostics(db: &dyn Db, body: Body) -> Vec<Diagnostic> {
     let Some(mut report) = Report::of_class(db, body.class(db)) else { return Vec::new() };
-    report.add_body(body);
+    report.add_body(body, &typed_body(db, body).findings);
     report.finish()
 }
 
@@ -130,8 +132,7 @@ impl<'db> Report<'db> {
         true
     }
 
-    fn add_body(&mut self, body: Body) {
-        let findings = &typed_body(self.db, body).findings;
+    fn add_body(&mut self, body: Body, findings: &Findings) {
         if !findings.0.is_empty() {
             let placement = Placement::new(self.db, body);
             self.add(findings, |span| placement.span(span));

@@ -55,9 +55,10 @@ impl<'a> Script<'a> {
         use Token::*;
         // In a debug build a jump may lead to the mark that ends the statement before.
         const DEBUG_MARK_BYTES: u32 = 14;
+        let is_debug_build = statements.iter().any(|it| token(it) == Some(DebugInfo));
         let is_start = |offset| {
             let starts_at = |at| statements.binary_search_by_key(&at, |it| it.offset).is_ok();
-            starts_at(offset) || starts_at(offset + DEBUG_MARK_BYTES)
+            starts_at(offset) || is_debug_build && starts_at(offset + DEBUG_MARK_BYTES)
         };
         let mut targets = statements.iter().filter_map(target);
         if !targets.all(|offset| offset == u32::from(NO_OFFSET) || is_start(offset)) {
@@ -116,5 +117,26 @@ impl<'a> Script<'a> {
             labels: labels.collect(),
             steps: written.iter().map(step).collect::<Result<_>>()?,
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_debug_build_may_jump_to_the_mark_before_a_statement() {
+        let statement =
+            |offset, token, operands| Expr { offset, operation: Operation::Token(token), operands };
+        let leads_astray = |first| {
+            let statements = [
+                statement(0, first, Vec::new()),
+                statement(14, Token::Jump, vec![Operand::Target(26)]),
+                statement(40, Token::Stop, Vec::new()),
+                statement(41, Token::EndOfScript, Vec::new()),
+            ];
+            Script::new(&statements, Token::Stop).is_err()
+        };
+        assert_eq!([Token::Nothing, Token::DebugInfo].map(leads_astray), [true, false]);
     }
 }

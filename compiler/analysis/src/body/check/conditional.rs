@@ -25,18 +25,7 @@ impl Checker<'_> {
             nodes[1],
             if let Expect::Nothing = expect { Expect::Like(self.ty(then)) } else { expect },
         );
-        // Where a plain byte is wanted, two bare enum values are ints, and the whole is converted.
-        let [then, otherwise] = match [then, otherwise].map(|it| self.body[it].kind.clone()) {
-            [
-                ExprKind::Constant { source: ConstantSource::EnumValue(_), .. },
-                ExprKind::Constant { source: ConstantSource::EnumValue(_), .. },
-            ] if matches!(expect, Expect::Branch(Type::BYTE))
-                && nodes.iter().all(|node| matches!(node.form(), ExprForm::Word(_))) =>
-            {
-                [then, otherwise].map(|branch| self.as_wanted(branch, Expect::Like(Type::INT)))
-            }
-            _ => [then, otherwise],
-        };
+        let [then, otherwise] = self.branches_as_wanted(nodes, [then, otherwise], expect);
         let then = self.as_empty_array(then, self.ty(otherwise));
         let otherwise = self.as_empty_array(otherwise, self.ty(then));
         let (a, b) = (self.ty(then), self.ty(otherwise));

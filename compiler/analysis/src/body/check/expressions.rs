@@ -57,12 +57,11 @@ impl Checker<'_> {
     pub(super) fn expr(&mut self, node: ast::Expr, expect: Expect) -> ExprId {
         self.at(node.span(), |checker| {
             let value = checker.expr_by_form(node, expect).unwrap_or_else(|| checker.missing());
-            // `Enum.Value` stays a byte wherever it stands.
-            let is_qualified_value = matches!(
-                checker.body[value].kind,
-                ExprKind::Constant { source: ConstantSource::EnumValue(_), .. }
-            ) && matches!(node.form(), ExprForm::Member(_));
-            if is_qualified_value { value } else { checker.as_wanted(value, expect) }
+            if checker.is_qualified_enum_value(node, value) {
+                value
+            } else {
+                checker.as_wanted(value, expect)
+            }
         })
     }
 

@@ -37,7 +37,6 @@ pub use expressions::Expect;
 pub use snippet::{Snippet, check_snippet};
 pub use wanted::wanted_literal;
 
-use super::Body;
 use super::typed::*;
 use crate::Code;
 use crate::db::Db;
@@ -71,8 +70,12 @@ fn parse<'a>(db: &dyn Db, class: Class, text: &'a str, form: BodyForm) -> FlatTr
     parser::parse_flat_body(text, form, &|symbol, fixity| operators.get(symbol, fixity).is_some())
 }
 
-pub(super) fn check_body(db: &dyn Db, body: Body, text: &str, names: Names) -> CheckResult {
-    let (class, key) = (body.class(db), body.key(db));
+pub(super) fn check_body(
+    db: &dyn Db,
+    (class, key): (Class, BodyKey),
+    text: &str,
+    names: Names,
+) -> CheckResult {
     let tree = parse(db, class, text, key.form());
     let (state, function) = match key {
         BodyKey::Function(key) => (key.state, own_function(db, class, key.lookup())),

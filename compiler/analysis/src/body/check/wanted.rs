@@ -74,6 +74,33 @@ fn is_number(ty: Type) -> bool {
 }
 
 impl Checker<'_> {
+    /// Whether `node`, which has been checked as `value`, is `Enum.Value`. That stays a byte wherever
+    /// it stands.
+    #[inline]
+    pub(super) fn is_qualified_enum_value(&self, node: ast::Expr, value: ExprId) -> bool {
+        self.is_enum_value(value) && matches!(node.form(), ExprForm::Member(_))
+    }
+
+    /// Where a plain byte is wanted of a `?:`, two bare enum values are ints, and the whole is converted.
+    pub(super) fn branches_as_wanted(
+        &mut self,
+        nodes: [ast::Expr; 2],
+        values: [ExprId; 2],
+        expect: Expect,
+    ) -> [ExprId; 2] {
+        let are_ints = matches!(expect, Expect::Branch(Type::BYTE))
+            && values.iter().all(|&value| self.is_enum_value(value))
+            && nodes.iter().all(|node| matches!(node.form(), ExprForm::Word(_)));
+        values.map(|it| if are_ints { self.as_wanted(it, Expect::Like(Type::INT)) } else { it })
+    }
+
+    #[inline]
+    fn is_enum_value(&self, value: ExprId) -> bool {
+        matches!(
+            self.body[value].kind,
+            ExprKind::Constant { source: ConstantSource::EnumValue(_), .. }
+        )
+    }
     /// Gives a literal or a named constant the type that is expected of it. Other values stay as they are.
     #[inline]
     pub(super) fn as_wanted(&mut self, value: ExprId, expect: Expect) -> ExprId {
