@@ -43,6 +43,14 @@ pub struct Unit {
     is_in_loop: bool,
 }
 
+/// Counts of a unit together with those that are inlined into it.
+#[derive(Clone, Copy, Default)]
+struct Tally {
+    steps: usize,
+    in_tight_loops: usize,
+    real_calls: usize,
+}
+
 /// Which callees are considered for inlining.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Callees {
@@ -113,22 +121,32 @@ impl Plan {
     /// Whether a good part of the steps lie in loops without real calls. Only there do Cranelift's
     /// optimiser's gains outweigh its time, and its habit of moving work past calls.
     pub fn is_mostly_tight_loops(&self) -> bool {
-        let (mut tight, mut all) = (0, 0);
-        for (unit, Unit { code, .. }) in self.units.iter().enumerate() {
-            let (mut last_call, mut counted_until) = (None, 0);
-            for step in &code.steps {
-                if matches!(step.op, Op::Call(_)) && self.inlined(unit, step.index).is_none() {
-                    last_call = Some(step.index);
-                }
-                let is_tight = |&start: &Target| start <= step.index && last_call < Some(start);
-                if let Some(start) = step.op.target().filter(is_tight) {
-                    tight += (step.index + 1 - start.max(counted_until)) as usize;
-                    counted_until = step.index + 1;
-                }
+        let tally = self.tally(0);
+        tally.in_tight_loops * 4 >= tally.steps
+    }
+
+    fn tally(&self, unit: usize) -> Tally {
+        // Each entry is the tally of the steps before one step.
+        let (mut before, mut tally) = (Vec::new(), Tally::default());
+        for step in &self.units[unit].code.steps {
+            before.push(tally);
+            tally.steps += 1;
+            if let Op::Call(call) = &step.op {
+                let inlined = self.inlined(unit, step.index).map(|callee| self.tally(callee));
+                let Tally { steps, in_tight_loops, real_calls } = inlined.unwrap_or_default();
+                tally.steps += steps;
+                tally.in_tight_loops += in_tight_loops;
+                // A guess that is inlined keeps the call for when it is wrong.
+                let stays = inlined.is_none() || call.callee != Callee::Exact;
+                tally.real_calls += real_calls + usize::from(stays);
             }
-            all += code.steps.len();
+            let start = step.op.target().and_then(|target| before.get(target as usize));
+            if let Some(start) = start.filter(|start| start.real_calls == tally.real_calls) {
+                let with_loop = start.in_tight_loops + tally.steps - start.steps;
+                tally.in_tight_loops = tally.in_tight_loops.max(with_loop);
+            }
         }
-        tight * 4 >= all
+        tally
     }
 
     /// Hashes the plan. Two plans have the same fingerprint only if they give the same machine
