@@ -1,7 +1,8 @@
 //! The inputs of the database, and the loader that sets them from a [`ProjectSpec`].
 
+use std::borrow::Cow;
 use std::cmp::Ordering;
-use std::path::{Path, PathBuf};
+use std::path::{Path, PathBuf, is_separator};
 use std::sync::Arc;
 
 use encoding_rs::Encoding;
@@ -143,9 +144,16 @@ pub fn compare_names(a: Ident, b: Ident) -> Ordering {
 
 /// The name of each file without its extension.
 fn file_names(paths: &[PathBuf]) -> Vec<Ident> {
-    let stems: Vec<_> =
-        paths.iter().map(|path| path.file_stem().unwrap_or_default().to_string_lossy()).collect();
-    Ident::of_each(&stems, |stem| stem)
+    let texts: Vec<_> = paths
+        .iter()
+        .map(|it| it.to_str().map_or_else(|| it.to_string_lossy(), Cow::from))
+        .collect();
+    // `Path::file_stem` is several times slower, which a small mod on a large game would notice.
+    let stems = texts.iter().map(|path| {
+        let start = path.bytes().rposition(|byte| is_separator(byte.into())).map_or(0, |at| at + 1);
+        path[start..].rsplit_once('.').map_or(&path[start..], |(stem, _)| stem)
+    });
+    Ident::of_each(&stems.collect::<Vec<_>>(), |stem| stem)
 }
 
 /// Sorts as [`compare_names`] does, and namesakes by their paths.

@@ -13,7 +13,7 @@ use cranelift_codegen::ir::{InstBuilder, Value};
 use cranelift_frontend::{FunctionBuilder, Variable};
 use quern_vm::internal::frame::SELF;
 use quern_vm::internal::op::{Base, Input, Op, Slot};
-use quern_vm::internal::{Layout, Linked, Scalar};
+use quern_vm::internal::{Layout, Linked, Scalar, Step};
 
 use super::Translator;
 use super::effects;
@@ -143,6 +143,30 @@ impl Translator<'_> {
     pub fn write(&mut self, slot: Slot, value: Value) {
         let (unit, own_slot) = self.owner(slot);
         self.write_in(unit, own_slot, value);
+    }
+
+    /// Whether one of the next few steps reads `slot` after a branch.
+    pub fn is_read_after_branch(&self, slot: Slot) -> bool {
+        const REACH: usize = 12;
+        let later = self.code().steps[self.at.step as usize + 1..].iter().take(REACH);
+        let mut has_branched = false;
+        for Step { op, index, .. } in later {
+            if has_branched && effects::reads(op).contains(&Input::Slot(slot)) {
+                return true;
+            }
+            let is_overwritten = effects::result(op).is_some_and(|(to, _)| to == slot);
+            if is_overwritten || op.target().is_some_and(|target| target <= *index) {
+                break;
+            }
+            has_branched |= matches!(op, Op::Branch { .. });
+        }
+        false
+    }
+
+    /// Makes Cranelift compute a value here, by also storing it in its slot. Its optimiser would
+    /// otherwise compute it anew on each path that needs it, and keep all its inputs until then.
+    pub fn pin(&mut self, slot: Slot, value: Value) {
+        self.store(value, self.frame, self.offset_of(slot));
     }
 
     pub fn write_in(&mut self, unit: usize, slot: Slot, value: Value) {

@@ -4,7 +4,7 @@ use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I8, I32, I64};
 use cranelift_codegen::ir::{Block, InstBuilder, Value};
 use quern_vm::internal::machine::{self, Status};
-use quern_vm::internal::op::{Argument, Base, Input, Op, Slot};
+use quern_vm::internal::op::{Argument, Base, Input, Numeric, Op, Slot};
 use quern_vm::internal::{Kind, Layout, Scalar};
 
 use super::{Translator, effects};
@@ -126,6 +126,9 @@ impl<'a> Translator<'a> {
             Op::Binary { op, kind, to, a, b } => {
                 let left = self.read_all(a, super::operators::scalars(kind));
                 let values = self.binary(op, kind, &left, b);
+                if kind != Numeric::Vector && self.is_read_after_branch(to) {
+                    self.pin(to, values[0]);
+                }
                 self.write_all(to, super::operators::scalars(kind), values);
             }
             Op::Test { to, ref test } => {
