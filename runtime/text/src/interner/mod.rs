@@ -16,7 +16,7 @@ use rustc_hash::FxBuildHasher;
 
 use crate::{Ident, Name, known, numbered};
 use index::Index;
-use packed::{Key, Packed};
+use packed::{Key, Packed, case_blind_hash};
 
 pub(crate) fn intern(text: &str) -> Ident {
     RECENT.with_borrow_mut(|recent| recent.find(text))
@@ -152,7 +152,7 @@ impl Interner {
         let (spellings, index) = (&self.spellings.0, &self.index.0);
         let id = spellings.push(Spelling { text, name: AtomicU32::new(0) }) as u32;
         index.make_room_for(id);
-        let name = *self.names.entry(CaseBlind { text, hash }).or_insert(id);
+        let name = *self.names.entry(CaseBlind { text, hash: case_blind_hash(text) }).or_insert(id);
         let is_first = name == id || spellings[name as usize].text == text;
         let spelling = if is_first { name } else { *self.others.entry(text).or_insert(id) };
         spellings[spelling as usize].name.store(name, Relaxed);
@@ -196,6 +196,21 @@ mod tests {
                 assert_eq!(intern(&with('Q')).name, intern(&plain).name);
                 assert_eq!(intern(&with('Q')).as_str(), with('Q'));
             }
+        }
+    }
+
+    #[test]
+    fn the_spellings_of_one_name_do_not_crowd_one_place_of_the_index() {
+        for word in ["millstones", "amillstonethatistoolongtobepacked"] {
+            let spelt = |capitals: u32| -> String {
+                let letter = |(at, letter): (usize, char)| match capitals >> (at % 10) & 1 {
+                    0 => letter,
+                    _ => letter.to_ascii_uppercase(),
+                };
+                word.chars().enumerate().map(letter).collect()
+            };
+            assert!((0..1024).all(|it| intern(&spelt(it)).name == intern(word).name));
+            assert!(INTERNER.index.0.ids(Key::new(word).hash).count() <= 2);
         }
     }
 

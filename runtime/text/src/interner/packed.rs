@@ -45,8 +45,8 @@ impl Packed {
     }
 
     #[inline]
-    fn case_blind_hash(self) -> u32 {
-        let [first, middle, last] = self.0.map(|word| word | CASE_BITS);
+    fn hash(self, ignored_bits: u64) -> u32 {
+        let [first, middle, last] = self.0.map(|word| word | ignored_bits);
         let fold = |a: u64, b: u64| {
             let product = u128::from(a) * u128::from(b);
             product as u64 ^ (product >> 64) as u64
@@ -66,7 +66,6 @@ pub struct Key<'a> {
     pub text: &'a str,
     /// It is [`Packed::LONG`] for a text that is too long.
     pub packed: Packed,
-    /// It is the same for each letter case.
     pub hash: u32,
 }
 
@@ -74,16 +73,22 @@ impl Key<'_> {
     #[inline(always)]
     pub fn new(text: &str) -> Key<'_> {
         match Packed::new(text.as_bytes()) {
-            Some(packed) => Key { text, packed, hash: packed.case_blind_hash() },
-            None => Key { text, packed: Packed::LONG, hash: hash_of_long(text.as_bytes()) },
+            Some(packed) => Key { text, packed, hash: packed.hash(0) },
+            None => Key { text, packed: Packed::LONG, hash: hash_of_long(text.as_bytes(), 0) },
         }
     }
 }
 
-fn hash_of_long(text: &[u8]) -> u32 {
+/// A hash that is the same for each letter case.
+pub fn case_blind_hash(text: &str) -> u32 {
+    let bytes = text.as_bytes();
+    Packed::new(bytes).map_or_else(|| hash_of_long(bytes, CASE_BITS), |it| it.hash(CASE_BITS))
+}
+
+fn hash_of_long(text: &[u8], ignored_bits: u64) -> u32 {
     let mut hasher = FxHasher::default();
     for &word in text.as_chunks().0.iter().chain(text.last_chunk()) {
-        hasher.write_u64(u64::from_le_bytes(word) | CASE_BITS);
+        hasher.write_u64(u64::from_le_bytes(word) | ignored_bits);
     }
     hasher.finish() as u32
 }
