@@ -55,6 +55,11 @@ helpers! {
     Equal shortcuts::equal,
     TextsEqual shortcuts::texts_equal,
     Release shortcuts::release,
+    EditArray shortcuts::edit_array,
+    Append shortcuts::append,
+    PinObject shortcuts::pin_object,
+    PinElements shortcuts::pin_elements,
+    Unpin shortcuts::unpin,
     Create shortcuts::create,
     Cast shortcuts::cast,
     Omitted shortcuts::omitted,
@@ -94,6 +99,7 @@ impl Symbol {
 fn operand(op: &Op) -> Option<usize> {
     Some(match op {
         Op::Call(call) => call.function.address(),
+        Op::Bind { function, .. } => function.address(),
         Op::Pure { code, .. } => code.address(),
         Op::Cast { class, .. } => class.address(),
         Op::Load { place, .. } | Op::Store { place, .. } => place.layout.address(),

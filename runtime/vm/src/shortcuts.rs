@@ -12,10 +12,12 @@
 
 use crate::Vm;
 use crate::execute::frame::Caller;
+use crate::execute::{Pin, arrays};
 use crate::link::Class;
 use crate::lower::Step;
-use crate::lower::op::{Argument, Op};
-use crate::memory::{self, Instance, Layout, Parts, Ptr, Ref, Text};
+use crate::lower::op::{Argument, ArrayAction, Op};
+use crate::memory::array::Elements;
+use crate::memory::{self, Array, Instance, Layout, Parts, Ptr, Ref, Text};
 
 #[inline(never)]
 pub unsafe extern "C" fn assign_text(to: Ptr, from: Ptr) {
@@ -69,6 +71,78 @@ pub unsafe extern "C" fn equal(layout: &Layout, a: Ptr, b: Ptr) -> bool {
 #[inline(never)]
 pub unsafe extern "C" fn release(parts: &Parts, value: Ptr) {
     parts.release(value);
+}
+
+/// Runs an [`Op::EditArray`] step on its array, unless that needs more room or a warning.
+#[inline(never)]
+pub unsafe extern "C" fn edit_array(array: &mut Array, frame: Ptr, step: &Step) -> bool {
+    let &Op::EditArray { element, ref action, .. } = &step.op else { return false };
+    // A negative number becomes larger than any length.
+    let number = |source| step.address(source, frame).get::<u32>();
+    let length = array.length;
+    let (index, count, item) = match action {
+        ArrayAction::Find { to, value, offset, layout } => {
+            let found =
+                arrays::find(array, 0, &element, *offset, layout, step.address(value, frame));
+            frame.at(*to).set(found.map_or(-1, |index| index as i32));
+            return true;
+        }
+        ArrayAction::Remove { index, count } => {
+            let is_inside = number(index).saturating_add(number(count)) <= length;
+            return is_inside.then(|| array.remove(number(index), number(count))).is_some();
+        }
+        ArrayAction::SetLength(wanted) if number(wanted) <= length => {
+            array.remove(number(wanted), length - number(wanted));
+            return true;
+        }
+        ArrayAction::SetLength(wanted) => (length, number(wanted) - length, None),
+        ArrayAction::Grow { count, .. } => (length, number(count), None),
+        ArrayAction::Insert { index, count } => (number(index), number(count), None),
+        ArrayAction::AddItem { value, .. } => (length, 1, Some(value)),
+        ArrayAction::InsertItem { index, value } => (number(index), 1, Some(value)),
+        ArrayAction::RemoveItem(_) => return false,
+    };
+    let longer = length.saturating_add(count);
+    if index > length || longer > Array::MAX_LENGTH || !array.has_room_for(longer) {
+        return false;
+    }
+    match item {
+        // The item may hold this very array, so it would have to be copied first.
+        Some(_) if !element.parts.arrays.is_empty() => return false,
+        Some(item) => element.initialize(array.open(element, index, 1), step.address(item, frame)),
+        None => array.insert(element, index, count),
+    }
+    if let ArrayAction::Grow { to, .. } | ArrayAction::AddItem { to, .. } = action {
+        frame.at(*to).set(length);
+    }
+    true
+}
+
+/// Copies a value to the end of an array, if `index` is that end and the array has room. The value
+/// must hold no array.
+#[inline(never)]
+pub unsafe extern "C" fn append(
+    element: Ref<Layout>,
+    array: &mut Array,
+    index: u32,
+    from: Ptr,
+) -> bool {
+    let fits = index == array.length && index < Array::MAX_LENGTH && array.has_room_for(index + 1);
+    fits.then(|| element.initialize(array.open(element, index, 1), from)).is_some()
+}
+
+pub unsafe extern "C" fn pin_object(vm: &mut Vm, object: Instance) {
+    vm.pins.push(Pin::Object(object));
+}
+
+/// `elements` must be the address of the first element of a buffer that is not shared.
+pub unsafe extern "C" fn pin_elements(vm: &mut Vm, elements: Ptr) {
+    Elements(elements).buffer().pins += 1;
+    vm.pins.push(Pin::Elements(Elements(elements)));
+}
+
+pub unsafe extern "C" fn unpin(vm: &mut Vm, count: u32) {
+    (0..count).for_each(|_| drop(vm.pins.pop()));
 }
 
 #[inline(never)]

@@ -3,9 +3,10 @@
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{InstBuilder, Value};
+use quern_bytecode::FunctionFlags;
 use quern_vm::internal::frame::{CALLER, DEPTH, SCALAR_RESULT, SELF};
 use quern_vm::internal::machine::Status;
-use quern_vm::internal::op::{Call, Callee, Input, Op};
+use quern_vm::internal::op::{Call, Callee, Input, Op, Slot};
 use quern_vm::internal::{Class, Function, Header, Scalar, Table};
 
 use super::emit::{field, type_of};
@@ -80,6 +81,33 @@ impl<'a> Translator<'a> {
         let slots = self.load(I64, table, field!(Table, interface_slots));
         let entry = self.element(slots, slot, 8);
         Some((self.require_at(entry, 0), this))
+    }
+
+    /// Emits the making of a delegate, unless its function is looked up in a class or an interface.
+    pub fn bind(
+        &mut self,
+        to: Slot,
+        receiver: Input,
+        declared: &Function,
+        exact: bool,
+        to_class: bool,
+    ) -> Option<()> {
+        if !exact
+            && (declared.class.is_interface || declared.is(FunctionFlags::STATIC) && !to_class)
+        {
+            return None;
+        }
+        let receiver = self.object(receiver);
+        let function = if exact {
+            self.operand()
+        } else {
+            let class = self.class(receiver);
+            let table = self.load(I64, class, field!(Class, table));
+            self.require_at(table, FIRST_SLOT + declared.slot * 8)
+        };
+        let object = if to_class { self.class_object(receiver) } else { receiver };
+        self.write_all(to, &[(0, Scalar::Word), (8, Scalar::Word)], vec![object, function]);
+        Some(())
     }
 
     fn delegate_target(&mut self, delegate: Input) -> (Value, Value) {

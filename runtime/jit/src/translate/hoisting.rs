@@ -10,7 +10,7 @@ use cranelift_codegen::ir::InstBuilder;
 use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_frontend::{FunctionBuilder, Variable};
 use quern_vm::internal::frame::SELF;
-use quern_vm::internal::op::{Base, Input, LinkedPlace, Op, Target};
+use quern_vm::internal::op::{Base, Input, Intent, LinkedPlace, Op, Target};
 use quern_vm::internal::{Array, Linked, Scalar};
 
 use super::{Translator, effects};
@@ -76,6 +76,8 @@ fn may_change_arrays(op: &Op) -> bool {
         Op::Copy { layout, .. } | Op::Reset { layout, .. } | Op::Pure { result: layout, .. } => {
             !layout.parts.arrays.is_empty()
         }
+        Op::Store { appends: true, .. } => true,
+        Op::EditArray { action, .. } => action.intent() != Some(Intent::Read),
         Op::Load { place, .. } | Op::Store { place, .. } => !place.layout.parts.arrays.is_empty(),
         Op::Unary { .. }
         | Op::Binary { .. }

@@ -1,5 +1,6 @@
 //! Translates a plan into Cranelift's IR.
 
+mod arrays;
 pub mod bridge;
 mod calls;
 mod effects;

@@ -3,19 +3,20 @@
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{InstBuilder, Value};
-use quern_vm::internal::op::{ArrayAction, Base, Input, Intent, LinkedPlace, Op, Slot};
-use quern_vm::internal::{Array, ArrayBuffer, Class, Header, Kind, Layout, Scalar, Table};
+use quern_vm::internal::op::{Base, Input, Intent, LinkedPlace, Op};
+use quern_vm::internal::{Array, ArrayBuffer, Class, Header, Kind, Scalar, Table};
 
 use super::emit::{field, type_of};
 use super::{Translator, effects, operators};
+use crate::symbols::Helper;
 
 /// A base and an offset from it. They are kept apart so that the offset folds into the load or
 /// store.
-type Address = (Value, u32);
+pub type Address = (Value, u32);
 
 /// Turns the offset of a field in an array's buffer header into an offset from the first element,
 /// which is negative.
-fn in_buffer(offset: u32) -> u32 {
+pub fn in_buffer(offset: u32) -> u32 {
     offset.wrapping_sub(size_of::<ArrayBuffer>() as u32)
 }
 
@@ -35,6 +36,7 @@ impl Translator<'_> {
                 let (from, to) = (self.locate_whole(place, Intent::Read), self.slot_address(to));
                 self.assign(layout, to, from);
             }
+            (&Op::Store { from, appends: true, .. }, _) => self.store_at_end(place, from)?,
             (&Op::Store { from, .. }, Some(scalars)) => {
                 let (address, values) =
                     (self.locate(place, Intent::Write), self.read_all(from, scalars));
@@ -45,9 +47,7 @@ impl Translator<'_> {
             (Op::Store { from, take, .. }, None) if layout.parts.arrays.is_empty() => {
                 let (to, from) = (self.locate_whole(place, Intent::Write), self.address(from));
                 match layout.kind {
-                    Kind::Text if *take => {
-                        self.run_helper(crate::symbols::Helper::TakeText, &[to, from])
-                    }
+                    Kind::Text if *take => self.run_helper(Helper::TakeText, &[to, from]),
                     _ => self.assign(layout, to, from),
                 }
             }
@@ -73,12 +73,18 @@ impl Translator<'_> {
                 let length = self.load(I32, base, offset + Array::LENGTH_OFFSET as u32);
                 self.write(to, length);
             }
-            (&Op::Reference { to, .. }, _) if place.pins() == 0 => {
-                let address = self.locate_whole(place, Intent::Write);
+            (&Op::Reference { to, .. }, _) => {
+                let mut pins = Vec::new();
+                let (base, offset) = self.follow(place, Intent::Write, &mut pins);
+                for (helper, pinned) in pins {
+                    let vm = self.vm();
+                    self.run_helper(helper, &[vm, pinned]);
+                }
+                let address = self.plus(base, offset.into());
                 self.write(to, address);
             }
-            (&Op::EditArray { element, action: ArrayAction::AddItem { to, value }, .. }, _) => {
-                self.add_item(place, &element, value, to)?;
+            (&Op::EditArray { element, action, .. }, _) => {
+                self.edit_array(place, &element, action)?
             }
             _ => return None,
         }
@@ -92,7 +98,12 @@ impl Translator<'_> {
             .collect()
     }
 
-    fn store_all(&mut self, (base, start): Address, scalars: &[(u32, Scalar)], values: Vec<Value>) {
+    pub fn store_all(
+        &mut self,
+        (base, start): Address,
+        scalars: &[(u32, Scalar)],
+        values: Vec<Value>,
+    ) {
         scalars
             .iter()
             .zip(values)
@@ -106,7 +117,17 @@ impl Translator<'_> {
 
     /// Emits code that computes a place's address. That code gives up on `none`, on an index out of
     /// bounds, and on a write to a shared array.
-    fn locate(&mut self, place: &LinkedPlace, intent: Intent) -> Address {
+    pub fn locate(&mut self, place: &LinkedPlace, intent: Intent) -> Address {
+        self.follow(place, intent, &mut Vec::new())
+    }
+
+    /// Like `locate`. It also lists what an `out` argument there has to pin, and the helper for each.
+    fn follow(
+        &mut self,
+        place: &LinkedPlace,
+        intent: Intent,
+        pins: &mut Vec<(Helper, Value)>,
+    ) -> Address {
         let (mut base, mut offset) = match place.base {
             Base::Frame => (self.frame, self.offset_of(place.offset)),
             Base::Address(slot) => (self.read(Input::Slot(slot), Scalar::Word), place.offset),
@@ -121,6 +142,7 @@ impl Translator<'_> {
                 (self.require_at(class, field!(Class, defaults)), place.offset)
             }
         };
+        pins.extend(matches!(place.base, Base::Object(_)).then_some((Helper::PinObject, base)));
         let mut first = self.hoisted(place);
         for step in &place.indexes {
             let (index, hoisted) = (self.read(step.index, Scalar::Int), first.take());
@@ -143,6 +165,7 @@ impl Translator<'_> {
                     self.give_up_if_shared(base);
                 }
             }
+            pins.extend(step.length.is_none().then_some((Helper::PinElements, base)));
             (base, offset) = (self.element(base, index, step.element.size), offset + step.offset);
         }
         (base, offset)
@@ -153,34 +176,9 @@ impl Translator<'_> {
         self.compare_to(IntCC::NotEqual, references, 1)
     }
 
-    fn give_up_if_shared(&mut self, elements: Value) {
+    pub fn give_up_if_shared(&mut self, elements: Value) {
         let is_shared = self.is_shared(elements);
         self.give_up_if(is_shared);
-    }
-
-    fn add_item(
-        &mut self,
-        place: &LinkedPlace,
-        element: &Layout,
-        value: Input,
-        to: Slot,
-    ) -> Option<()> {
-        let scalars = element.scalars.as_ref()?;
-        let (array, offset) = self.locate(place, Intent::Write);
-        let elements = self.require_at(array, offset + Array::ELEMENTS_OFFSET as u32);
-        self.give_up_if_shared(elements);
-        let length = self.load(I32, array, offset + Array::LENGTH_OFFSET as u32);
-        let capacity = self.load(I32, elements, in_buffer(field!(ArrayBuffer, capacity)));
-        let is_full = self.builder.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, length, capacity);
-        self.give_up_if(is_full);
-        let (values, last) =
-            (self.read_all(value, scalars), self.element(elements, length, element.size));
-        self.store_all((last, 0), scalars, values);
-        let longer = self.plus(length, 1);
-        self.store(longer, array, offset + Array::LENGTH_OFFSET as u32);
-        self.store(longer, elements, in_buffer(field!(ArrayBuffer, length)));
-        self.write(to, length);
-        Some(())
     }
 
     /// Reads an object, and gives up if it is `none`. Constants and `self` are never `none`, and

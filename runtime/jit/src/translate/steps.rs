@@ -61,14 +61,19 @@ impl<'a> Translator<'a> {
         self.builder.ins().jump(target, &[]);
     }
 
-    /// Emits a call that has the VM run the current step.
-    fn perform(&mut self, target: Option<Block>) {
-        let op = &self.step().op;
-        for read in effects::reads(op) {
+    /// Writes what the current step reads from registers to the frame.
+    pub fn spill_reads(&mut self) {
+        for read in effects::reads(&self.step().op) {
             if let Input::Slot(slot) = read {
                 self.spill(slot);
             }
         }
+    }
+
+    /// Emits a call that has the VM run the current step.
+    fn perform(&mut self, target: Option<Block>) {
+        let op = &self.step().op;
+        self.spill_reads();
         if matches!(op, Op::Call(_)) {
             self.spill_arguments();
         }
@@ -186,6 +191,13 @@ impl<'a> Translator<'a> {
                 let object = self.call_helper(Helper::Create, &arguments, I64);
                 self.require(object);
                 self.write(to, object);
+            }
+            Op::Bind { to, receiver, function, exact, to_class } => {
+                self.bind(to, receiver, &function, exact, to_class)?
+            }
+            Op::Unpin { count } => {
+                let arguments = [self.vm(), self.constant(I32, count.into())];
+                self.run_helper(Helper::Unpin, &arguments);
             }
             Op::ReleaseFrame if self.code().frame.parts.are_owned() => {
                 let arguments =

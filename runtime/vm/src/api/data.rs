@@ -65,6 +65,14 @@ macro_rules! bytes {
 
 use std::convert::identity as same;
 
+/// Reads a struct's members one by one. Machine code has mostly just written them so, and a wider
+/// load would have to wait until those stores have reached the cache.
+#[inline(always)]
+fn singly<T: Copy, const N: usize>(members: &[T; N]) -> [T; N] {
+    // SAFETY: each address comes from a reference.
+    members.each_ref().map(|member| unsafe { std::ptr::read_volatile(member) })
+}
+
 bytes! {
     [] bool: it => matches!(it.kind, Kind::Bool), u8, |&byte| byte != 0, u8::from;
     [] u8: it => matches!(it.kind, Kind::Byte), u8, Clone::clone, same;
@@ -74,11 +82,11 @@ bytes! {
     [] Text: it => matches!(it.kind, Kind::Text), Text, Clone::clone, same;
     [] String: it => matches!(it.kind, Kind::Text), Text, Text::to_string, |it: String| Text::from(&*it);
     [const N: usize] [u8; N]: it => it.is_row_of(Scalar::Byte, N), [u8; N], Clone::clone, same;
-    [const N: usize] [i32; N]: it => it.is_row_of(Scalar::Int, N), [i32; N], Clone::clone, same;
+    [const N: usize] [i32; N]: it => it.is_row_of(Scalar::Int, N), [i32; N], singly, same;
     [const N: usize] [f32; N]: it => it.is_row_of(Scalar::Float, N), [f32; N], Clone::clone, same;
-    [] IVec3: it => it.is_row_of(Scalar::Int, 3), [i32; 3], |&it| IVec3::from(it), Into::into;
-    [] Vec2: it => it.is_row_of(Scalar::Float, 2), [f32; 2], |&it| Vec2::from(it), Into::into;
-    [] Vec3: it => it.is_row_of(Scalar::Float, 3), [f32; 3], |&it| Vec3::from(it), Into::into;
+    [] IVec3: it => it.is_row_of(Scalar::Int, 3), [i32; 3], |it| IVec3::from(singly(it)), Into::into;
+    [] Vec2: it => it.is_row_of(Scalar::Float, 2), [f32; 2], |it| Vec2::from(singly(it)), Into::into;
+    [] Vec3: it => it.is_row_of(Scalar::Float, 3), [f32; 3], |it| Vec3::from(singly(it)), Into::into;
     [] Vec4: it => it.is_row_of(Scalar::Float, 4), [f32; 4], |&it| Vec4::from(it), Into::into;
     [] Quat: it => it.is_row_of(Scalar::Float, 4), [f32; 4], |&it| Quat::from_array(it), Into::into;
     [] Mat4: it => it.is_row_of(Scalar::Float, 16), [f32; 16], Mat4::from_cols_array, |it: Mat4| it.to_cols_array();

@@ -1,10 +1,13 @@
 //! The operations on whole dynamic arrays.
 
+use quern_text::Ident;
+use wide::i32x8;
+
 use super::places::Access;
 use crate::lower::Step;
 use crate::lower::op::{ArrayAction, Input, Label, LinkedPlace};
 use crate::memory::layout::Loose;
-use crate::memory::{Array, Kind, Layout, Ptr, Ref};
+use crate::memory::{Array, Kind, Layout, Ptr, Ref, Text};
 use crate::{Outcome, Vm};
 
 impl Vm {
@@ -83,7 +86,7 @@ impl Vm {
             },
             ArrayAction::RemoveItem(_) => self.remove_equal(array, element, item)?,
             ArrayAction::Find { to, value, offset, layout } => {
-                let index = find(array, &element, *offset, layout, step.address(value, frame));
+                let index = find(array, 0, &element, *offset, layout, step.address(value, frame));
                 frame.at(*to).set(index.map_or(-1, |index| index as i32));
             }
         }
@@ -147,10 +150,14 @@ impl Vm {
         element: Ref<Layout>,
         value: Ptr,
     ) -> Outcome {
-        let Some(first) = find(array, &element, 0, &element, value) else { return Ok(()) };
+        let Some(first) = find(array, 0, &element, 0, &element, value) else { return Ok(()) };
         self.make_room(array, element, array.length.into())?;
+        if find(array, first + 1, &element, 0, &element, value).is_none() {
+            array.remove(first, 1);
+            return Ok(());
+        }
         // The elements to keep are swapped towards the front, so those to remove end up last.
-        let mut kept = first as u32;
+        let mut kept = first;
         for index in kept + 1..array.length {
             let candidate = array.element(&element, index);
             if !element.equal(candidate, value) {
@@ -167,18 +174,39 @@ impl Vm {
     }
 }
 
-/// Finds the first element whose part at `offset` equals `value`. `layout` describes that part.
-unsafe fn find(
+/// Finds the first element from `start` on whose part at `offset` equals `value`. `layout` describes
+/// that part.
+pub(crate) unsafe fn find(
     array: &Array,
+    start: u32,
     element: &Layout,
     offset: u32,
     layout: &Layout,
     value: Ptr,
-) -> Option<usize> {
-    let mut parts = (0..array.length).map(|index| array.element(element, index).at(offset));
+) -> Option<u32> {
+    let part = |index| array.element(element, index).at(offset);
+    let mut indexes = start..array.length;
     match layout.kind {
-        Kind::Int => parts.position(|part| part.get::<i32>() == value.get::<i32>()),
-        Kind::Object(_) | Kind::Class(_) => parts.position(|part| part.get::<Ptr>() == value.get()),
-        _ => parts.position(|part| layout.equal(part, value)),
+        Kind::Int if element.size == 4 && !indexes.is_empty() => {
+            let ints = std::slice::from_raw_parts(part(start).0.cast(), indexes.len());
+            Some(start + position_of_int(ints, value.get())? as u32)
+        }
+        Kind::Int => indexes.find(|&it| part(it).get::<i32>() == value.get::<i32>()),
+        Kind::Name => indexes.find(|&it| part(it).get::<Ident>().name == value.get::<Ident>().name),
+        Kind::Text => indexes.find(|&it| part(it).view::<Text>() == value.view::<Text>()),
+        Kind::Object(_) | Kind::Class(_) => {
+            indexes.find(|&it| part(it).get::<Ptr>() == value.get())
+        }
+        _ => indexes.find(|&it| layout.equal(part(it), value)),
     }
+}
+
+fn position_of_int(ints: &[i32], wanted: i32) -> Option<usize> {
+    let (eights, rest) = ints.as_chunks();
+    let in_eight = |(at, &eight): (usize, &[i32; 8])| {
+        let hits = i32x8::from_array(eight).simd_eq(i32x8::splat(wanted)).to_bitmask();
+        (hits != 0).then(|| 8 * at + hits.trailing_zeros() as usize)
+    };
+    let in_rest = || Some(8 * eights.len() + rest.iter().position(|&it| it == wanted)?);
+    eights.iter().enumerate().find_map(in_eight).or_else(in_rest)
 }

@@ -1,7 +1,6 @@
 //! The slow path of calls. It handles calls from Rust, first calls, calls between tiers and calls
 //! on `none`.
 
-use quern_text::Ident;
 use smallvec::SmallVec;
 
 use super::frame::*;
@@ -212,22 +211,24 @@ impl Vm {
         outcome
     }
 
-    /// Like [`Vm::enter`], for a function whose only parameter is a name that is passed by value, and
-    /// which has no result.
-    #[inline]
-    pub(crate) unsafe fn enter_with_name(
+    /// Like [`Vm::enter`], for a function that has no `out` parameter and whose result owns nothing.
+    /// `pass` initializes every argument in the frame. Returns the address of the result, which is
+    /// valid until the next call.
+    #[inline(always)]
+    pub(crate) unsafe fn enter_plainly(
         &mut self,
         function: Ref<Function>,
         this: Instance,
-        name: Ident,
-    ) -> Outcome {
+        pass: impl FnOnce(Ptr),
+    ) -> Outcome<Ptr> {
         if self.top.step.is_none() {
             self.reset_loop_count();
         }
         let (frame, depth) = self.room_for_call(function.signature.end)?;
-        frame.at(ARGUMENTS).set(name);
+        pass(frame);
         let call = HostCall { outer: self.top, omitted: 0, variables: SmallVec::new() };
-        self.hosting(&call, frame, depth, this, |vm| vm.run_function(function, frame))
+        self.hosting(&call, frame, depth, this, |vm| vm.run_function(function, frame))?;
+        Ok(frame.at(function.signature.result_offset))
     }
 
     /// Finds `size` bytes of stack for a call from Rust. Returns their address, and how much deeper

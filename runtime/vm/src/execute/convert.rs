@@ -24,9 +24,10 @@ impl Vm {
         match (&from.kind, &to.kind) {
             (Kind::Int, Kind::Text) => *result.edit() = Text::from_int(value.get()),
             (Kind::Float, Kind::Text) => *result.edit() = Text::from_float(value.get()),
+            (Kind::Name, Kind::Text) => *result.edit() = Text::from(value.get::<Ident>().as_str()),
             (_, Kind::Text) => *result.edit() = Text::from(&*self.spell(&from, value)),
             (Kind::Text, Kind::Name) => result.set(self.intern(value.view())?),
-            (Kind::Text, _) => parse(&String::from_utf16_lossy(value.view::<Text>()), &to, result),
+            (Kind::Text, _) => as_str(value.view::<Text>(), |text| parse(text, &to, result)),
             (_, Kind::Bool) => result.set(!from.equal(value, Loose::zero(&from).address())),
             _ if is_spatial(&from) && to.ty == Type::ROTATOR => {
                 result.set(rotation::facing(Vec3::from_array(value.get())));
@@ -53,7 +54,7 @@ impl Vm {
         if text.is_empty() {
             return Ok(known::NONE.known());
         }
-        let name = Ident::new(&String::from_utf16_lossy(&text[..text.len().min(MAX_NAME_LENGTH)]));
+        let name = as_str(&text[..text.len().min(MAX_NAME_LENGTH)], Ident::new);
         if self.made_names.insert(name) {
             self.memory_ceiling = self.memory_ceiling.saturating_sub(text.len() + 128);
             self.check_memory(0)?;
@@ -120,17 +121,29 @@ impl Vm {
     }
 }
 
+/// Gives `read` these units as UTF-8. A short text in ASCII takes no allocation.
+fn as_str<T>(units: &[u16], read: impl FnOnce(&str) -> T) -> T {
+    let mut bytes = [0; 64];
+    if units.len() > bytes.len() || units.iter().any(|&unit| unit > 0x7F) {
+        return read(&String::from_utf16_lossy(units));
+    }
+    bytes.iter_mut().zip(units).for_each(|(byte, &unit)| *byte = unit as u8);
+    read(str::from_utf8(&bytes[..units.len()]).expect("ASCII is UTF-8"))
+}
+
 unsafe fn parse(text: &str, layout: &Layout, to: Ptr) {
     let int = |text: &str| int_prefix(text).map_or(0, |found| found.0);
     let float = |text: &str| float_prefix(text).map_or(0.0, |found| found.0);
-    let mut parts = text.split(',');
-    let parts = [(); 3].map(|()| parts.next().unwrap_or(""));
+    let parts = || {
+        let mut parts = text.split(',');
+        [(); 3].map(|()| parts.next().unwrap_or(""))
+    };
     match layout.kind {
         Kind::Bool => to.set(text.eq_ignore_ascii_case("true") || int(text) != 0),
         Kind::Byte => to.set(int(text) as u8),
         Kind::Int => to.set(int(text)),
         Kind::Float => to.set(float(text)),
-        _ if layout.ty == Type::VECTOR => to.set(parts.map(float)),
-        _ => to.set(parts.map(int)),
+        _ if layout.ty == Type::VECTOR => to.set(parts().map(float)),
+        _ => to.set(parts().map(int)),
     }
 }

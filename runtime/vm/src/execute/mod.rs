@@ -6,7 +6,7 @@
 #![expect(unsafe_op_in_unsafe_fn, reason = "the requirements above cover every operation")]
 
 pub mod arithmetic;
-mod arrays;
+pub mod arrays;
 mod assertions;
 mod calls;
 mod convert;
@@ -28,7 +28,7 @@ use crate::memory::object::{IN_SINGULAR, IS_DESTROYED};
 use crate::memory::{Array, Instance, Ptr, Scalar, Text};
 use crate::threaded::{self, Exit};
 use crate::world::ActorCursor;
-use crate::{Concern, FaultKind, Outcome, Vm};
+use crate::{Concern, Fault, FaultKind, Outcome, Vm};
 use frame::{Caller, Position, SCALAR_RESULT, SELF};
 use places::Access;
 
@@ -81,34 +81,34 @@ impl Vm {
 
     /// Runs one step, including its unusual cases such as warnings. `self.top` must be this step
     /// and frame.
-    #[inline]
+    #[inline(always)]
     pub(crate) unsafe fn perform(&mut self, step: &'static Step, frame: Ptr) -> Outcome<Flow> {
         debug_assert!(
             self.top.frame == frame && self.top.step.is_some_and(|top| std::ptr::eq(top, step))
         );
         debug_assert!(self.frames_block.holds(frame, step.code().frame.extent));
-        // These steps run with every object in a frame, and change nothing if memory is short.
-        let may_collect = || {
-            matches!(
-                step.op,
-                Op::Concat { .. }
-                    | Op::Append { .. }
-                    | Op::EditArray { .. }
-                    | Op::Store { .. }
-                    | Op::Update { .. }
-            )
-        };
+        if self.options.collect_always {
+            self.collect_before(step);
+        }
+        self.attempt(step, frame).or_else(|fault| self.retry(step, frame, fault))
+    }
+
+    #[cold]
+    fn collect_before(&mut self, step: &Step) {
         // On a larger heap, a collection at each of these steps would take quadratic time.
-        if self.options.collect_always && may_collect() && crate::memory::in_use() < 1 << 20 {
+        if may_collect(&step.op) && crate::memory::in_use() < 1 << 20 {
             self.collect();
         }
-        match self.attempt(step, frame) {
-            Err(fault) if fault.kind() == FaultKind::Memory && may_collect() => {
-                self.collect();
-                self.attempt(step, frame)
-            }
-            outcome => outcome,
+    }
+
+    /// Runs a step again after a collection, if it lacked memory.
+    #[cold]
+    unsafe fn retry(&mut self, step: &'static Step, frame: Ptr, fault: Fault) -> Outcome<Flow> {
+        if fault.kind() != FaultKind::Memory || !may_collect(&step.op) {
+            return Err(fault);
         }
+        self.collect();
+        self.attempt(step, frame)
     }
 
     unsafe fn attempt(&mut self, step: &'static Step, frame: Ptr) -> Outcome<Flow> {
@@ -170,7 +170,7 @@ impl Vm {
                 Some(value) => place.layout.assign(frame.at(*to), value),
                 None => place.layout.reset(frame.at(*to)),
             },
-            Op::Store { place, from, take } if place.layout.parts.arrays.is_empty() => {
+            Op::Store { place, from, take, .. } if place.layout.parts.arrays.is_empty() => {
                 match self.locate(step, frame, place, Access::Grow)? {
                     Some(to) if *take => {
                         let fresh = false;
@@ -180,7 +180,7 @@ impl Vm {
                     None => {}
                 }
             }
-            Op::Store { place, from, take } => {
+            Op::Store { place, from, take, .. } => {
                 // The value is copied first, because it may be or hold an array that the place lies
                 // in.
                 let value = if *take { Loose::take } else { Loose::copy }(&place.layout, at(from));
@@ -222,7 +222,7 @@ impl Vm {
                 });
                 frame.at(*to).set(address);
             }
-            Op::Unpin { count } => self.pins.truncate(self.pins.len() - *count as usize),
+            Op::Unpin { count } => crate::shortcuts::unpin(self, *count),
 
             Op::Call(call) => self.perform_call(step, frame, call)?,
             Op::Pure { code, to, arguments, .. } => {
@@ -336,6 +336,18 @@ impl Vm {
     fn warn_of_division(&mut self) -> Outcome {
         self.warn_here(Concern::BadArithmetic, 0, || "Divide by zero".into())
     }
+}
+
+/// These steps run with every object in a frame, and change nothing if memory is short.
+fn may_collect(op: &Op) -> bool {
+    matches!(
+        op,
+        Op::Concat { .. }
+            | Op::Append { .. }
+            | Op::EditArray { .. }
+            | Op::Store { .. }
+            | Op::Update { .. }
+    )
 }
 
 #[inline]

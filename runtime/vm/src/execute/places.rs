@@ -104,8 +104,7 @@ impl Vm {
                 self.make_room(array, index.element, array.length.into())?;
             }
             if access == Access::Pin {
-                Elements(array.elements).buffer().pins += 1;
-                self.pins.push(Pin::Elements(Elements(array.elements)));
+                crate::shortcuts::pin_elements(self, array.elements);
             }
         } else if may_grow && wanted >= 0 {
             self.make_room(array, index.element, wanted as u64 + 1)?;

@@ -26,21 +26,34 @@ impl Vm {
                 *class = Some(self.link_class(name)?);
             }
         }
+        let pass = |index: usize, from: u32, to: Ptr| {
+            element.initialize(to, array.element(&element, from));
+            if let Some(class) = wanted[index] {
+                to.set(to.get::<Option<Instance>>().filter(|object| object.class().fits(class)));
+            }
+        };
+        let by_value = match &declared.signature.parameters[..] {
+            [a, b] if !a.by_reference && !b.by_reference => Some([a.offset, b.offset]),
+            _ => None,
+        };
         let mut order: Vec<u32> = (0..array.length).collect();
         merge_sort(&mut order, &mut Vec::new(), &mut |first, second| {
             let Some((function, this)) = self.delegate_target(comparison, declared)? else {
                 return Ok(false);
             };
-            let pass = |_: &mut Vm, index: usize, to: Ptr| {
-                element.assign(to, array.element(&element, [first, second][index]));
-                if let Some(class) = wanted[index] {
-                    to.set(
-                        to.get::<Option<Instance>>().filter(|object| object.class().fits(class)),
-                    );
-                }
+            if let Some([a, b]) = by_value {
+                let both = |frame: Ptr| {
+                    pass(0, first, frame.at(a));
+                    pass(1, second, frame.at(b));
+                };
+                return Ok(self.enter_plainly(function, this, both)?.get::<i32>() < 0);
+            }
+            let each = |_: &mut Vm, index: usize, to: Ptr| {
+                element.parts.release(to);
+                pass(index, [first, second][index], to);
                 Ok(true)
             };
-            self.enter(function, this, pass, |_, result, _| Ok(result.get::<i32>() < 0))
+            self.enter(function, this, each, |_, result, _| Ok(result.get::<i32>() < 0))
         })?;
         let mut sorted = Array::EMPTY;
         self.make_room(&mut sorted, element, array.length.into())?;
@@ -56,7 +69,7 @@ impl Vm {
 fn merge_sort(
     items: &mut [u32],
     spare: &mut Vec<u32>,
-    out_of_order: &mut dyn FnMut(u32, u32) -> Outcome<bool>,
+    out_of_order: &mut impl FnMut(u32, u32) -> Outcome<bool>,
 ) -> Outcome {
     if items.len() < 2 {
         return Ok(());

@@ -46,6 +46,8 @@ pub struct Function {
     pub was_called: Cell<bool>,
     /// Whether the native tier has failed to compile the function, and so is not asked again.
     pub stays_interpreted: Cell<bool>,
+    /// The step that runs the function's native, if Rust code stands for its machine code.
+    pub native_step: Cell<Option<&'static crate::lower::Step>>,
     /// The function's index in every function table. For an interface's function it is an index
     /// into the tables' `interface_slots`.
     pub slot: u32,
@@ -203,6 +205,7 @@ impl Vm {
             warmth: Cell::new(0),
             was_called: Cell::new(false),
             stays_interpreted: Cell::new(false),
+            native_step: Cell::new(None),
             slot,
             id: FunctionId(self.program.functions.len() as u32),
             name: FunctionRef { class: class.name(), state, name: declaration.name },

@@ -18,9 +18,20 @@ impl Vm {
         class: Ref<Class>,
         outer: Option<Instance>,
     ) -> Option<Instance> {
-        let template =
-            class.plain_template.get().filter(|_| memory::in_use() < self.heap.threshold)?;
-        Some(self.heap.copy(template, outer.or(self.transient), class.next_number()))
+        #[inline(never)]
+        extern "C" fn of_any_size(
+            vm: &mut Vm,
+            template: Instance,
+            outer: Option<Instance>,
+        ) -> Option<Instance> {
+            let has_room = memory::in_use() < vm.heap.threshold;
+            has_room.then(|| vm.heap.copy(template, outer, template.class().next_number()))
+        }
+        let (template, outer) = (class.plain_template.get()?, outer.or(self.transient));
+        match self.heap.copy_small(class, template, outer, class.created.get()) {
+            Some(object) => Some(object).inspect(|_| _ = class.next_number()),
+            None => of_any_size(self, template, outer),
+        }
     }
 
     /// Creates an object. This may collect garbage, so the arguments must be rooted.

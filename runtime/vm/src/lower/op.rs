@@ -109,10 +109,14 @@ pub enum Op {
         to: Slot,
         place: LinkedPlace,
     },
+    /// `appends` is a guess that the place lies right after the end of a dynamic array, as in
+    /// `Items[Items.Length] = Item`. It only says which case is the usual one, and is never made
+    /// for a value that holds an array.
     Store {
         place: LinkedPlace,
         from: Input,
         take: bool,
+        appends: bool,
     },
     Update {
         place: LinkedPlace,
@@ -439,12 +443,31 @@ impl Unary {
     }
 }
 
+impl ArrayAction {
+    /// Why the array is located, if the action has a usual case that the tiers speed up.
+    pub fn intent(self) -> Option<Intent> {
+        match self {
+            ArrayAction::RemoveItem(_) => None,
+            ArrayAction::Find { .. } => Some(Intent::Read),
+            _ => Some(Intent::Write),
+        }
+    }
+}
+
 impl LinkedPlace {
     /// How many pins an `out` argument at this place needs: one for each dynamic array, and one for
     /// an object that could otherwise be collected during the call.
     pub fn pins(&self) -> u32 {
         let arrays = self.indexes.iter().filter(|index| index.length.is_none()).count();
         arrays as u32 + u32::from(matches!(self.base, Base::Object(_) | Base::Named(_)))
+    }
+
+    /// The array that this place is a whole element of, if that is a dynamic one, and the index. The
+    /// array's place keeps the element's layout.
+    pub fn in_array(&self) -> Option<(LinkedPlace, Input)> {
+        let mut array = self.clone();
+        let last = array.indexes.pop_if(|it| it.length.is_none() && it.element == self.layout)?;
+        Some((array, last.index))
     }
 
     pub fn can_fail(&self) -> bool {
@@ -510,7 +533,7 @@ macro_rules! stable_hash {
 stable_hash! {
     Ref<Layout>: |it| (it.size, std::mem::discriminant(&it.kind), &it.parts, &it.scalars);
     Ref<Class>: |it| (it.ancestors.len(), it.is_interface);
-    Ref<Function>: |it| (stable_slot(it), it.signature.result_offset, it.signature.result);
+    Ref<Function>: |it| (stable_slot(it), it.is(quern_bytecode::FunctionFlags::STATIC), it.signature.result_offset, it.signature.result);
     PureCode: |_| 0u8;
     Binding: |_| 0u8;
     Label: |_| 0u8;

@@ -134,10 +134,24 @@ impl Builder<'_> {
 
     pub fn store(&mut self, place: LinkedPlace, from: Input, handover: Handover) {
         let take = handover == Handover::Move;
+        let appends = place.layout.parts.arrays.is_empty() && self.follows_length(&place);
         self.emit(match place.as_slot() {
             Some(to) => Op::Copy { to, from, layout: place.layout, fresh: false, take },
-            None => Op::Store { place, from, take },
+            None => Op::Store { place, from, take, appends },
         });
+    }
+
+    /// Whether a recent step has read the length of an array into the index that `place` has in it.
+    fn follows_length(&mut self, place: &LinkedPlace) -> bool {
+        const REACH: usize = 32;
+        let Some((array, Input::Slot(index))) = place.in_array() else { return false };
+        let start = |it: &LinkedPlace| (it.base, it.offset, it.indexes.len());
+        let decides = |op: &mut Op| match op {
+            Op::Length { to, place } if *to == index => Some(start(place) == start(&array)),
+            Op::EditArray { .. } | Op::Store { appends: true, .. } => Some(false),
+            _ => op.destination_mut().filter(|to| **to == index).map(|_| false),
+        };
+        self.steps.iter_mut().rev().take(REACH).find_map(|step| decides(&mut step.op)) == Some(true)
     }
 }
 

@@ -6,7 +6,7 @@
 use std::cell::Cell;
 
 use super::object::IS_CLASS;
-use super::{Block, Instance, Ref, refund};
+use super::{Block, Instance, Ptr, Ref, charge, refund};
 use crate::link::Class;
 use crate::states::Activity;
 
@@ -20,14 +20,49 @@ const CHUNK_BYTES: usize = 8 << 10;
 pub struct Pool {
     /// The first of the chunks that have room, which are linked through their `next` fields.
     pub(super) open: Cell<Option<Ref<Chunk>>>,
+    pub(super) run: Run,
     /// How many objects its chunks can hold together.
     capacity: Cell<usize>,
     /// Whether any object of the class has had an [`Activity`], which must be freed with it.
     pub has_activities: Cell<bool>,
 }
 
+/// Neighbouring free places of one chunk, from which the next objects come. They already count as
+/// memory in use, and the chunk no longer has them as free.
+#[derive(Default)]
+pub struct Run {
+    next: Cell<Option<Instance>>,
+    /// The index of the next place, and the one after the last place.
+    index: Cell<u32>,
+    end: Cell<u32>,
+}
+
+impl Run {
+    /// Takes the next place, and returns its memory and its index. `size` is that of the class.
+    #[inline(always)]
+    pub fn take(&self, size: u32) -> Option<(Instance, u32)> {
+        let index = Some(self.index.get()).filter(|&index| index != self.end.get())?;
+        let object = self.next.get()?;
+        self.index.set(index + 1);
+        // SAFETY: the address is used only if another place follows.
+        self.next.set(Some(unsafe { Instance::at(object.start().at(size)) }));
+        Some((object, index))
+    }
+
+    /// A bit for each place that is left, if the run lies in the chunk with this first index.
+    #[inline]
+    fn places_in(&self, first_index: u32) -> u64 {
+        let [start, end] = [&self.index, &self.end].map(|it| it.get().wrapping_sub(first_index));
+        if start == end || start >= u64::BITS { 0 } else { ones(end - start) << start }
+    }
+}
+
+fn ones(count: u32) -> u64 {
+    u64::MAX >> (u64::BITS - count)
+}
+
 pub struct Chunk {
-    /// A bit for each place that holds no object. The first free place is used next.
+    /// A bit for each place that neither holds an object nor lies in the run.
     free: Cell<u64>,
     /// A bit for each place.
     places: u64,
@@ -49,7 +84,7 @@ impl Chunk {
         let (size, capacity) = (class.size as usize, &class.pool.capacity);
         let count = capacity.get().min(CHUNK_BYTES / size).clamp(1, CHUNK_OBJECTS);
         capacity.set(capacity.get() + count);
-        let places = u64::MAX >> (CHUNK_OBJECTS - count);
+        let places = ones(count as u32);
         Box::new(Chunk {
             free: Cell::new(places),
             places,
@@ -68,28 +103,42 @@ impl Chunk {
     pub unsafe fn open(&self) {
         if self.free.get() != 0 {
             // SAFETY: the caller keeps the chunk in its place for as long as the list holds it.
-            let this = unsafe { Ref::from_raw(super::Ptr::to(self)) };
+            let this = unsafe { Ref::from_raw(Ptr::to(self)) };
             self.next.set(self.class.pool.open.replace(Some(this)));
         }
     }
 
-    /// Takes a place of the first open chunk of `class`, and returns its memory and its index.
-    #[inline(always)]
-    pub fn take_place(&self, class: Ref<Class>) -> (Instance, u32) {
-        let free = self.free.get();
-        self.free.set(free & (free - 1));
+    /// Makes the first free places the run of the class. This must be the class's first open chunk,
+    /// and the last run must be used up.
+    pub fn start_run(&self) {
+        let (free, pool, size) = (self.free.get(), &self.class.pool, self.class.size);
+        let start = free.trailing_zeros();
+        let count = (free >> start).trailing_ones();
+        self.free.set(free & !(ones(count) << start));
         if self.free.get() == 0 {
-            class.pool.open.set(self.next.get());
+            pool.open.set(self.next.get());
         }
-        let place = free.trailing_zeros();
+        charge(count as usize * size as usize);
         // SAFETY: the place lies in the chunk's memory.
-        let object = unsafe { Instance::at(self.memory.start().at(place * class.size)) };
-        (object, self.first_index + place)
+        pool.run.next.set(Some(unsafe { Instance::at(self.memory.start().at(start * size)) }));
+        pool.run.index.set(self.first_index + start);
+        pool.run.end.set(self.first_index + start + count);
+    }
+
+    /// Takes back what is left of the class's run, if that lies in this chunk.
+    fn end_run(&self) {
+        let run = &self.class.pool.run;
+        let left = run.places_in(self.first_index);
+        if left != 0 {
+            refund((run.end.get() - run.index.get()) as usize * self.class.size as usize);
+            run.end.set(run.index.get());
+            self.free.set(self.free.get() | left);
+        }
     }
 
     #[inline]
     fn used(&self) -> u64 {
-        self.places & !self.free.get()
+        self.places & !self.free.get() & !self.class.pool.run.places_in(self.first_index)
     }
 
     pub fn is_empty(&self) -> bool {
@@ -119,6 +168,7 @@ impl Chunk {
     /// Frees every object that is not among `marks`. Nothing may refer to those any more.
     pub unsafe fn sweep(&self, marks: u64) {
         debug_assert!(marks & !self.used() == 0, "a dead object is referred to");
+        self.end_run();
         let (dead, class) = (self.used() & !marks, self.class);
         if class.parts.are_owned() || class.pool.has_activities.get() {
             for object in self.objects_at(dead) {

@@ -1,10 +1,13 @@
 //! The objects, and a mark-and-sweep collector. Objects never move.
 
+use std::cell::Cell;
+use std::mem::MaybeUninit;
+use std::sync::atomic::{Ordering, compiler_fence};
+
 use super::chunk::{CHUNK_OBJECTS, Chunk};
-use super::{Header, Instance, Marker, Ptr, Ref, charge, in_use};
+use super::{Header, Instance, Marker, Ptr, Ref, in_use};
 use crate::Object;
 use crate::link::Class;
-use std::cell::Cell;
 
 /// The least that the heap may grow between collections. This much memory fits the processor's
 /// cache, from which it is then reused.
@@ -12,6 +15,9 @@ const MIN_GROWTH: usize = 512 << 10;
 /// A small heap may grow by three times its size between collections, up to this many bytes,
 /// because marking less often is worth the memory.
 const GENEROUS_GROWTH: usize = 12 << 20;
+
+/// Up to this size, a loop copies an object sooner than a call does.
+const SMALL_OBJECT: usize = 256;
 
 pub struct Heap {
     /// Each chunk under its number. `vacant` lists the numbers that have none.
@@ -48,7 +54,8 @@ impl Heap {
     pub fn blank(&mut self, class: Ref<Class>) -> Instance {
         // SAFETY: zero is a value of every type.
         unsafe {
-            let object = self.allocate(class, None, 0);
+            let place = self.find_place(class);
+            let object = self.start_object(class, place, None, 0);
             object.start().plus(HEADER).clear(class.size as usize - HEADER);
             object
         }
@@ -56,45 +63,67 @@ impl Heap {
 
     /// Allocates an object of exactly the class of `template`, and copies the template's variables
     /// into it.
-    #[inline(always)]
     pub fn copy(&mut self, template: Instance, outer: Option<Instance>, number: u32) -> Instance {
         let class = template.class();
-        // SAFETY: both objects have the class's size, a multiple of 8, and its parts.
+        let place = self.find_place(class);
+        // SAFETY: both objects have the class's size and parts.
         unsafe {
-            let object = self.allocate(class, outer, number);
-            let (to, from) = (object.start().plus(HEADER), template.start().plus(HEADER));
-            match class.size as usize - HEADER {
-                size @ 16..=32 => {
-                    to.set(from.get::<[u64; 2]>());
-                    to.plus(size - 16).set(from.plus(size - 16).get::<[u64; 2]>());
-                }
-                size => to.copy_from(from, size),
-            }
-            if class.parts.are_owned() {
-                class.parts.retain(object.start());
-            }
+            let object = self.start_object(class, place, outer, number);
+            let size = class.size as usize - HEADER;
+            object.start().plus(HEADER).copy_from(template.start().plus(HEADER), size);
+            class.parts.retain(object.start());
             object
         }
     }
 
-    /// Allocates an object and writes its header. The caller must fill in the variables.
+    /// Like [`Heap::copy`], for a small object that owns nothing and fits in its class's run. That
+    /// takes no call. `class` must be the template's.
     #[inline(always)]
-    unsafe fn allocate(
+    pub fn copy_small(
         &mut self,
         class: Ref<Class>,
+        template: Instance,
+        outer: Option<Instance>,
+        number: u32,
+    ) -> Option<Instance> {
+        const PIECE: usize = 16;
+        let size = class.size as usize;
+        if size > SMALL_OBJECT || class.parts.are_owned() {
+            return None;
+        }
+        let place = class.pool.run.take(class.size)?;
+        // SAFETY: both objects have the class's size. The pieces go from the end down, and the last
+        // may reach into the header, which is written afterwards.
+        unsafe {
+            let mut end = size;
+            while end > HEADER {
+                end -= PIECE;
+                let piece = template.start().plus(end).get::<MaybeUninit<[u64; 2]>>();
+                place.0.start().plus(end).set(piece);
+                // LLVM would otherwise turn the loop into a call of `memcpy`.
+                compiler_fence(Ordering::SeqCst);
+            }
+            Some(self.start_object(class, place, outer, number))
+        }
+    }
+
+    /// Writes an object's header. The caller must fill in the variables.
+    #[inline(always)]
+    unsafe fn start_object(
+        &mut self,
+        class: Ref<Class>,
+        (object, index): (Instance, u32),
         outer: Option<Instance>,
         number: u32,
     ) -> Instance {
-        // SAFETY: the memory has the class's size, and no living object uses it.
+        // The objects after this one are likely to be allocated next.
+        [1024, 1088].into_iter().for_each(|ahead| object.start().at(ahead).prefetch());
+        self.last_serial = self.last_serial.wrapping_add(1).max(1);
+        // SAFETY: the memory has the class's size, and no living object uses it. A linked class has
+        // a table.
         unsafe {
-            let chunk = class.pool.open.get().unwrap_or_else(|| self.extend(class));
-            let (object, index) = chunk.take_place(class);
-            // The objects after this one are likely to be allocated next.
-            [1024, 1088].into_iter().for_each(|ahead| object.start().at(ahead).prefetch());
-            charge(class.size as usize);
-            self.last_serial = self.last_serial.wrapping_add(1).max(1);
             object.start().set(Header {
-                table: Cell::new(class.table()),
+                table: Cell::new(class.table.get().unwrap_unchecked()),
                 outer: Cell::new(outer),
                 class: Cell::new(class.object.get()),
                 name: Cell::new(const { quern_text::known::NONE.known() }),
@@ -104,8 +133,16 @@ impl Heap {
                 number,
                 flags: Cell::new(0),
             });
-            object
         }
+        object
+    }
+
+    #[inline]
+    fn find_place(&mut self, class: Ref<Class>) -> (Instance, u32) {
+        class.pool.run.take(class.size).unwrap_or_else(|| {
+            class.pool.open.get().unwrap_or_else(|| self.extend(class)).start_run();
+            class.pool.run.take(class.size).expect("a new run has a place")
+        })
     }
 
     #[inline(never)]

@@ -29,11 +29,6 @@ impl Marker {
         }
     }
 
-    #[inline(always)]
-    fn is_marked(&self, object: Instance) -> bool {
-        self.marks[object.index as usize / CHUNK_OBJECTS] & bit(object.index) != 0
-    }
-
     pub(crate) unsafe fn array(&mut self, elements: Elements) {
         // SAFETY: a root leads to the buffer, so it is alive.
         unsafe {
@@ -64,18 +59,27 @@ impl Marker {
     unsafe fn finish_objects(&mut self) {
         // SAFETY: each object on the work list is alive, and has the parts of its class.
         unsafe {
-            let mut queue = [None; QUEUE];
-            let (mut next, mut waiting) = (0, 0);
-            while waiting > 0 || !self.objects.is_empty() {
-                let added = self.objects.pop().inspect(|object| {
-                    [0, 64, 96].into_iter().for_each(|offset| object.start().at(offset).prefetch());
-                });
-                let due = std::mem::replace(&mut queue[next % QUEUE], added);
-                (next, waiting) =
-                    (next + 1, waiting + usize::from(added.is_some()) - usize::from(due.is_some()));
-                let Some(object) = due.filter(|&object| !self.is_marked(object)) else { continue };
-                self.marks[object.index as usize / CHUNK_OBJECTS] |= bit(object.index);
-                self.object(object.outer.get().filter(|&outer| !self.is_marked(outer)));
+            let (mut queue, mut known_outer) = ([None; QUEUE], None);
+            let (mut first, mut end) = (0, 0);
+            loop {
+                while end - first < QUEUE
+                    && let Some(object) = self.objects.pop()
+                {
+                    [0, 64].into_iter().for_each(|offset| object.start().at(offset).prefetch());
+                    (queue[end % QUEUE], end) = (Some(object), end + 1);
+                }
+                let Some(object) = queue[first % QUEUE].filter(|_| first != end) else { return };
+                first += 1;
+                let marks = &mut self.marks[object.index as usize / CHUNK_OBJECTS];
+                if *marks & bit(object.index) != 0 {
+                    continue;
+                }
+                *marks |= bit(object.index);
+                // Most objects have the same outer.
+                if object.outer.get() != known_outer {
+                    known_outer = object.outer.get();
+                    self.object(known_outer);
+                }
                 self.value(&object.class().parts, object.start());
                 if let Some(activity) = object.activity() {
                     activity.trace(self);

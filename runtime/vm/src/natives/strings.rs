@@ -24,12 +24,10 @@ pub const OBJECT: Table = natives! {
     "Right" => Native::pure(|text: TextView, count: i32| {
         text.part(text.len() - within(&text, count)..text.len())
     }),
-    "Caps" => Native::pure(|text: Text| text.iter().copied().map(upper).collect::<Text>()),
-    "Locs" => Native::pure(|text: Text| text.iter().copied().map(lower).collect::<Text>()),
+    "Caps" => Native::pure(|text: TextView| Text::from_fn(text.len(), |at| upper(text[at]))),
+    "Locs" => Native::pure(|text: TextView| Text::from_fn(text.len(), |at| lower(text[at]))),
     // A zero would end a string in Unreal, so `Chr(0)` is empty.
-    "Chr" => Native::pure(|code: i32| {
-        Some(code as u16).into_iter().filter(|&unit| unit != 0).collect::<Text>()
-    }),
+    "Chr" => Native::pure(|code: i32| Text::from_fn(usize::from(code as u16 != 0), |_| code as u16)),
     "Asc" => Native::pure(|text: TextView| text.first().map_or(0, |&unit| i32::from(unit))),
     "Repl" => Native::new(replace),
     "ParseStringIntoArray" => Native::new(|call| {
@@ -200,6 +198,10 @@ fn folded(text: &[u16], ignore_case: bool) -> Cow<'_, [u16]> {
 }
 
 fn upper_cased(text: &[u16]) -> Vec<u16> {
+    // Without the test for other letters, many units are done at once.
+    if text.iter().fold(0, |bits, unit| bits | unit) <= 0x7F {
+        return text.iter().map(|&unit| (unit as u8).to_ascii_uppercase().into()).collect();
+    }
     text.iter().copied().map(upper).collect()
 }
 

@@ -28,25 +28,19 @@ impl Vm {
             && signature.result.is_none()
             && native_step(linked).is_some()
             && !self.is_overridden(function);
+        function.native_step.set(native_step(linked));
         suits.then_some(goto_state as MachineCode)
     }
 
-    /// Finds a state's table. Most calls name the same state of the same class each time.
-    #[inline(always)]
+    /// Finds the table for a call that gives only the state's name, and keeps it with that call.
+    #[inline(never)]
     fn state_for(&mut self, call: &Step, object: Instance, name: Name) -> Outcome<Ref<Table>> {
-        let is_wanted = |table: &Ref<Table>| {
-            table.class == object.class() && table.state_name().is_some_and(|it| it.name == name)
-        };
-        if let Some(table) = call.last_state.get().filter(is_wanted) {
-            return Ok(table);
-        }
         let table = self.table_for(object, name)?;
         call.last_state.set(Some(table));
         Ok(table)
     }
 }
 
-#[inline(always)]
 fn native_step(linked: Ref<Linked>) -> Option<&'static Step> {
     // SAFETY: steps live as long as the VM that runs them.
     unsafe { linked.get() }.steps.iter().find(|step| matches!(step.op, Op::Native { .. }))
@@ -56,20 +50,27 @@ unsafe extern "C" fn goto_state(vm: &mut Vm, frame: Ptr, function: Ref<Function>
     // SAFETY: the frame has its header and arguments, of which the first is a name and none needs
     // to be freed.
     unsafe {
-        let step = function.linked.get().and_then(native_step).expect("`direct_code` has seen it");
+        let step = function.native_step.get().expect("`direct_code` has set it");
         let (caller, object) = (Caller::of(frame), frame.at(SELF).get::<Instance>());
-        let gives_only_name = caller.omitted() & 1 == 0
-            && caller.omitted().count_ones() as usize + 1 == function.signature.parameters.len();
-        let (Caller::Waiting(call), Some(activity), true) =
-            (caller, object.activity(), gives_only_name)
-        else {
+        let (Caller::Waiting(call), Some(activity)) = (caller, object.activity()) else {
             return machine::perform_native(vm, frame, step);
         };
         vm.top = Position { step: Some(step), frame };
         let name = frame.at(ARGUMENTS).get::<Ident>().name;
-        let outcome = vm
-            .state_for(call, object, name)
-            .and_then(|new| vm.enter_state(object, activity, new, Change::default()));
+        let is_wanted = |table: Ref<Table>| {
+            table.class == object.class() && table.state_name().is_some_and(|it| it.name == name)
+        };
+        let gives_only_name = || {
+            caller.omitted() & 1 == 0
+                && caller.omitted().count_ones() as usize + 1 == function.signature.parameters.len()
+        };
+        // Most calls name the same state of the same class each time.
+        let new = match call.last_state.get() {
+            Some(table) if is_wanted(table) => Ok(table),
+            _ if gives_only_name() => vm.state_for(call, object, name),
+            _ => return machine::perform_native(vm, frame, step),
+        };
+        let outcome = new.and_then(|new| vm.enter_state(object, activity, new, Change::default()));
         vm.status(outcome.map(|()| Status::Done))
     }
 }

@@ -222,7 +222,9 @@ impl Vm {
                 && matches!(only.layout.kind, Kind::Name)
                 && !only.by_reference
             {
-                return self.enter_with_name(event, object, name);
+                return self
+                    .enter_plainly(event, object, |frame| frame.at(only.offset).set(name))
+                    .map(drop);
             }
             let pass = |_: &mut Vm, index: usize, to: Ptr| {
                 let is_wanted =

@@ -127,7 +127,7 @@ impl Encoder {
 
     /// Encodes an operand that is read through its address as its mode, its slot, and its address
     /// if it is a constant.
-    fn indirect(&self, source: &Input) -> (u8, Slot, u64) {
+    pub(super) fn indirect(&self, source: &Input) -> (u8, Slot, u64) {
         match *source {
             Input::Slot(slot) => (SLOT, slot, 0),
             _ => (CONSTANT, 0, self.step.address(source, Ptr::NULL).0 as u64),
@@ -268,6 +268,7 @@ impl Encoder {
                     ..blank
                 }
             }
+            Op::Unpin { count } => Instr { handler: handler!(unpin), b: count, ..blank },
             Op::ReleaseFrame if !self.code.frame.parts.are_owned() => {
                 self.result = self.last;
                 return Some(());

@@ -309,6 +309,13 @@ pub(super) unsafe fn pure(m: Machine) -> Stop {
     if shortcuts::pure(&*m.vm, m.frame, m.instr().step) { m.next_afresh() } else { m.give_up() }
 }
 
+/// Removes the last `b` pins.
+#[inline(always)]
+pub(super) unsafe fn unpin(m: Machine) -> Stop {
+    shortcuts::unpin(&mut *m.vm, m.instr().b);
+    m.next_afresh()
+}
+
 /// Frees the strings and arrays in the frame. `wide` is the address of the frame's `Parts`.
 #[inline(always)]
 pub(super) unsafe fn release_frame(m: Machine) -> Stop {

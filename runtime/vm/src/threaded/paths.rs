@@ -87,6 +87,21 @@ unsafe fn reference<const BASE: u8, const INDEX: u8>(m: Machine) -> Stop {
     m.give(Scalar::Word, address)
 }
 
+/// Like `reference`, and pins the array. If `wide` is 1, it also pins the object in `b`.
+#[inline(always)]
+unsafe fn pinned_reference<const BASE: u8, const INDEX: u8>(m: Machine) -> Stop {
+    let address = place!(m, Intent::Write).0 as u64;
+    if m.instr().wide != 0 {
+        shortcuts::pin_object(&mut *m.vm, m.frame.at(m.instr().b).get());
+    }
+    if let (DYNAMIC | DYNAMIC_AT_CONSTANT, Some(array)) =
+        (INDEX, follow::<BASE, WHOLE>(&m, Intent::Read))
+    {
+        shortcuts::pin_elements(&mut *m.vm, array.view::<Array>().elements);
+    }
+    Machine { float: 0.0, ..m }.give(Scalar::Word, address)
+}
+
 #[inline(always)]
 unsafe fn load<const BASE: u8, const INDEX: u8, const S: u8>(m: Machine) -> Stop {
     let scalar = Scalar::ALL[S as usize];
@@ -179,6 +194,26 @@ unsafe fn add_item<const BASE: u8, const INDEX: u8, const S: u8>(m: Machine) -> 
     m.next()
 }
 
+#[inline(always)]
+unsafe fn edit_array<const BASE: u8, const INDEX: u8, const INTENT: u8>(m: Machine) -> Stop {
+    let array = place!(m, Intent::ALL[INTENT as usize]).edit();
+    if shortcuts::edit_array(array, m.frame, m.instr().step) {
+        m.next_afresh()
+    } else {
+        m.give_up()
+    }
+}
+
+/// Stores at the end of an array. `a` is the slot of the index, and `wide` is the value's address
+/// if it is a constant, or else its slot.
+#[inline(always)]
+unsafe fn append<const BASE: u8, const INDEX: u8, const FROM: u8>(m: Machine) -> Stop {
+    let (i, array) = (m.instr(), place!(m, Intent::Write).edit());
+    let Op::Store { place, .. } = &i.step.op else { return m.give_up() };
+    let (index, from) = (m.frame.at(i.a).get(), m.address(FROM, i.wide as u32));
+    if shortcuts::append(place.layout, array, index, from) { m.next_afresh() } else { m.give_up() }
+}
+
 /// Like `handler!`, with the base and index of a last link as the first two parameters.
 macro_rules! path_handler {
     ($name:ident, $link:ident $($rest:tt)*) => {
@@ -229,7 +264,14 @@ impl Encoder {
                 self.result = Some((to, Int));
                 Instr { handler: path_handler!(load, link, Int => [Int]), a: to, ..link.instr }
             }
-            Op::Store { ref place, from, take } if matches!(place.layout.kind, Kind::Text) => {
+            Op::Store { ref place, ref from, appends: true, .. } => {
+                let (array, index) = place.in_array()?;
+                let link = self.path(&array, 0, Intent::Write)?;
+                let (mode, slot, address) = self.indirect(from);
+                let handler = path_handler!(append, link, mode => [SLOT, CONSTANT]);
+                Instr { handler, a: slot_of(index)?, wide: address | u64::from(slot), ..link.instr }
+            }
+            Op::Store { ref place, from, take, .. } if matches!(place.layout.kind, Kind::Text) => {
                 let link = self.path(place, 0, Intent::Write)?;
                 Instr {
                     handler: path_handler!(store_text, link, take => [false, true]),
@@ -270,11 +312,27 @@ impl Encoder {
                 let link = self.path(place, 0, Intent::Write)?;
                 Instr { handler: path_handler!(reference, link), a: to, ..link.instr }
             }
-            Op::EditArray { ref place, element, action: ArrayAction::AddItem { to, value } } => {
-                let (scalar, link) = (element.scalar()?, self.path(place, 0, Intent::Write)?);
+            Op::Reference { to, ref place, .. } => {
+                let link = self.path(place, 0, Intent::Write).filter(|it| it.base != AT_LAST)?;
+                let wide = matches!(place.base, Base::Object(_)).into();
+                Instr { handler: path_handler!(pinned_reference, link), a: to, wide, ..link.instr }
+            }
+            Op::EditArray {
+                ref place,
+                element,
+                action: ArrayAction::AddItem { to, value: Input::Slot(a) },
+            } if let Some(scalar) = element.scalar() => {
+                let link = self.path(place, 0, Intent::Write)?;
                 let scalar = if scalar == Float { Int } else { scalar };
                 let handler = path_handler!(add_item, link, scalar => [Byte, Int, Word]);
-                Instr { handler, a: slot_of(value)?, wide: to.into(), ..link.instr }
+                Instr { handler, a, wide: to.into(), ..link.instr }
+            }
+            Op::EditArray { ref place, action, .. } => {
+                let intent = action.intent()?;
+                let link = self.path(place, 0, intent)?;
+                let handler =
+                    path_handler!(edit_array, link, intent => [Intent::Read, Intent::Write]);
+                Instr { handler, ..link.instr }
             }
             _ => return None,
         };

@@ -50,19 +50,36 @@ impl Text {
     pub(crate) fn joined(left: &[u16], right: &[u16], capacity: usize) -> Text {
         let length = left.len() + right.len();
         if length <= INLINE_UNITS {
-            let units = packed(left) | packed(right) << (16 * left.len());
-            return Text(if length == 0 { 0 } else { units << 16 | length << 1 | 1 }, PhantomData);
+            return Text::inline(packed(left) | packed(right) << (16 * left.len()), length);
         }
-        let capacity = length.max(capacity).next_multiple_of(BLOCK);
-        let buffer = spares::take(bytes(capacity));
-        charge(bytes(capacity));
-        // SAFETY: the buffer has room for its header and both parts.
+        let buffer = new_buffer(length, capacity);
+        // SAFETY: the buffer has room for both parts.
         unsafe {
-            buffer.set(Buffer { references: 1, length: length as u32, capacity: count(capacity) });
             copy_units(buffer.plus(bytes(0)), left);
             copy_units(buffer.plus(bytes(left.len())), right);
         }
         Text(buffer.0 as usize, PhantomData)
+    }
+
+    /// Makes a string of `length` units. It asks `unit` for each by its index, from the last to the
+    /// first, which is the order in which digits are found.
+    #[inline(always)]
+    pub(crate) fn from_fn(length: usize, mut unit: impl FnMut(usize) -> u16) -> Text {
+        if length <= INLINE_UNITS {
+            let units = (0..length).rfold(0, |units, at| units << 16 | usize::from(unit(at)));
+            return Text::inline(units, length);
+        }
+        // SAFETY: the buffer has room for the units, and all of them are written.
+        unsafe {
+            let buffer = new_buffer(length, length);
+            (0..length).rev().for_each(|at| buffer.plus(bytes(at)).set(unit(at)));
+            Text(buffer.0 as usize, PhantomData)
+        }
+    }
+
+    #[inline(always)]
+    fn inline(units: usize, length: usize) -> Text {
+        Text(if length == 0 { 0 } else { units << 16 | length << 1 | 1 }, PhantomData)
     }
 
     /// The buffer, if only this string has it and it is a good home for `length` units.
@@ -146,7 +163,7 @@ impl Text {
             let length = 1 + usize::from(value > 9) + usize::from(value > 99);
             let digits = (value / 100) | (value / 10 % 10) << 16 | (value % 10) << 32;
             let units = (digits | 0x30_0030_0030) >> (16 * (INLINE_UNITS - length));
-            return Text(units << 16 | length << 1 | 1, PhantomData);
+            return Text::inline(units, length);
         }
         Text::from_long_int(value)
     }
@@ -168,25 +185,19 @@ impl Text {
 
     #[inline(always)]
     fn from_decimal(is_negative: bool, mut digits: u64, decimals: usize) -> Text {
-        let mut units = [0; 24];
-        let mut start = units.len();
-        let mut prepend = |byte: u8| {
-            start -= 1;
-            units[start] = byte.into();
-        };
-        for position in 1.. {
-            prepend(b'0' + (digits % 10) as u8);
-            digits /= 10;
-            if position == decimals {
-                prepend(b'.');
-            } else if position > decimals && digits == 0 {
-                break;
-            }
-        }
-        if is_negative {
-            prepend(b'-');
-        }
-        Text::from(&units[start..])
+        let count = (digits.checked_ilog10().unwrap_or(0) as usize).max(decimals) + 1;
+        let length = usize::from(is_negative) + count + usize::from(decimals > 0);
+        Text::from_fn(length, |at| {
+            u16::from(match at {
+                0 if is_negative => b'-',
+                _ if decimals > 0 && at + decimals + 1 == length => b'.',
+                _ => {
+                    let digit = (digits % 10) as u8;
+                    digits /= 10;
+                    b'0' + digit
+                }
+            })
+        })
     }
 }
 
@@ -196,6 +207,20 @@ impl Text {
 fn packed(units: &[u16]) -> usize {
     let Some(last) = units.len().checked_sub(1) else { return 0 };
     [0, last / 2, last].iter().fold(0, |word, &at| word | usize::from(units[at]) << (16 * at))
+}
+
+/// Allocates a buffer for `length` units, which the caller must write, and with room for at least
+/// `capacity`.
+#[inline(always)]
+fn new_buffer(length: usize, capacity: usize) -> Ptr {
+    let capacity = length.max(capacity).next_multiple_of(BLOCK);
+    let buffer = spares::take(bytes(capacity));
+    charge(bytes(capacity));
+    // SAFETY: the buffer starts with room for its header.
+    unsafe {
+        buffer.set(Buffer { references: 1, length: length as u32, capacity: count(capacity) })
+    };
+    buffer
 }
 
 fn bytes(units: usize) -> usize {
@@ -284,7 +309,16 @@ impl Drop for Text {
 
 impl PartialEq for Text {
     fn eq(&self, other: &Text) -> bool {
-        self.0 == other.0 || **self == **other
+        let (a, b) = (&**self, &**other);
+        // Most strings that are compared are short, and a call of `memcmp` would take longer.
+        a.len() == b.len()
+            && match a.len() {
+                ..=INLINE_UNITS => packed(a) == packed(b),
+                4..=8 => {
+                    a.first_chunk::<4>() == b.first_chunk() && a.last_chunk::<4>() == b.last_chunk()
+                }
+                _ => self.0 == other.0 || a == b,
+            }
     }
 }
 
@@ -299,6 +333,9 @@ impl From<&[u16]> for Text {
 
 impl From<&str> for Text {
     fn from(text: &str) -> Text {
+        if text.is_ascii() {
+            return Text::from_fn(text.len(), |at| text.as_bytes()[at].into());
+        }
         text.encode_utf16().collect()
     }
 }
@@ -377,6 +414,18 @@ mod tests {
         assert!(copies.drain(..).all(|(text, model)| *text == *model));
         drop(text);
         assert_eq!(in_use(), before);
+    }
+
+    #[test]
+    fn every_unit_of_every_length_tells_strings_apart() {
+        for length in 0..20 {
+            let (plain, mut roomy) = (Text::from_fn(length, |_| 1), Text::from("a roomy buffer"));
+            roomy.overwrite(&plain, &[]);
+            assert!(plain == roomy && plain != Text::from_fn(length + 1, |_| 1));
+            for changed in 0..length {
+                assert_ne!(roomy, Text::from_fn(length, |at| 1 + u16::from(at == changed)));
+            }
+        }
     }
 
     #[test]
