@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use crate::activity::Activity;
 use crate::frozen::{Mode, Shortcuts};
-use crate::inputs::{Class, Loader, Project};
+use crate::inputs::{Class, Loader, Project, Roster};
 use crate::{Files, ProjectSpec};
 
 #[salsa::db]
@@ -68,10 +68,15 @@ impl Db for Database {
     }
 }
 
+/// The empty tables of a database. They can be made while the project is still being found.
+#[derive(Default)]
+pub struct Tables(salsa::StorageHandle<Database>);
+
 impl Database {
     /// Making a database reads no file. The loader applies later changes, which a frozen database cannot take.
     pub fn new(
-        spec: &ProjectSpec,
+        tables: Tables,
+        (spec, rosters): (&ProjectSpec, Vec<Roster>),
         files: Arc<dyn Files>,
         mode: Mode,
         activity: Activity,
@@ -87,10 +92,10 @@ impl Database {
             project,
             shortcuts,
         });
-        let mut db = Database { storage: salsa::Storage::default(), context };
+        let mut db = Database { storage: tables.0.into_storage(), context };
         let mut loader = Loader::new(&db);
         db.context.project.get_or_init(|| loader.project());
-        loader.load(&mut db, spec);
+        loader.load(&mut db, spec, rosters);
         db.context.shortcuts.get_or_init(|| Shortcuts::table(&db));
         (db, loader)
     }

@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use quern_analysis::activity::Activity;
-use quern_analysis::db::{Database, Db};
+use quern_analysis::db::{Database, Db, Tables};
 use quern_analysis::frozen::Mode;
-use quern_analysis::inputs::Loader;
+use quern_analysis::inputs::{Loader, Roster};
 use quern_analysis::source::set_unsaved;
 use quern_analysis::surveys::{self, Share};
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::reports::FEW_EDITS;
@@ -28,6 +29,16 @@ impl Default for Options {
     fn default() -> Options {
         Options { incremental: false, optimize: true, trace: false }
     }
+}
+
+/// Fewer files than this are named sooner than another thread wakes up.
+const FILES_FOR_THREADS: usize = 256;
+
+fn rosters(spec: &ProjectSpec) -> Vec<Roster> {
+    if spec.packages.iter().map(|package| package.classes.len()).sum::<usize>() < FILES_FOR_THREADS {
+        return spec.packages.iter().map(Roster::of).collect();
+    }
+    spec.packages.par_iter().with_max_len(1).map(Roster::of).collect()
 }
 
 /// salsa never frees what it knows of a file, so after this many have left, the database is made anew.
@@ -49,9 +60,18 @@ pub struct Compiler {
 impl Compiler {
     /// Making a compiler reads no file.
     pub fn new(spec: &ProjectSpec, files: Arc<dyn Files>, options: Options) -> Compiler {
+        Compiler::with_tables(Tables::default(), spec, files, options)
+    }
+
+    pub fn with_tables(
+        tables: Tables,
+        spec: &ProjectSpec,
+        files: Arc<dyn Files>,
+        options: Options,
+    ) -> Compiler {
         let mode = if options.incremental { Mode::Incremental } else { Mode::Frozen };
         let activity = if options.trace { Activity::traced() } else { Activity::default() };
-        let (db, loader) = Database::new(spec, files.clone(), mode, activity);
+        let (db, loader) = Database::new(tables, (spec, rosters(spec)), files.clone(), mode, activity);
         db.context().warmer.get_or_init(|| crate::warm::warm);
         db.context().detacher.get_or_init(|| crate::warm::detach);
         db.context().decompiler.get_or_init(|| quern_decompile::body_text);
@@ -77,8 +97,8 @@ impl Compiler {
         }
         changed.iter().for_each(|path| self.refresh(path));
         surveys::outdate(self.current.db_to_change());
-        if let Some(spec) = spec {
-            self.loader.load(self.current.db_to_change(), spec);
+        if let Some((spec, rosters)) = spec.map(|spec| (spec, rosters(spec))) {
+            self.loader.load(self.current.db_to_change(), spec, rosters);
             if self.loader.departed() > DEPARTED_FILES {
                 let new = Compiler::new(spec, self.files.clone(), self.options());
                 self.current = Snapshot { earlier: self.stats(), ..new.current };

@@ -28,6 +28,7 @@ mod warm;
 
 pub use quern_analysis::activity::TraceEvent;
 pub use quern_analysis::built::BuiltFile;
+pub use quern_analysis::db::Tables;
 pub use quern_analysis::diagnostic::GuardedDeclaration;
 pub use quern_analysis::settings::{SettingsFile, SettingsKind};
 pub use quern_analysis::source::with_line_feeds;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use quern_driver::{Cancelled, Compiler, Diagnostic, Options, Progress};
+use quern_driver::{Cancelled, Compiler, Diagnostic, Options, Progress, Tables};
 
 use crate::files::Disk;
 use crate::{Message, Needs, Project, Request, Result, hints};
@@ -17,9 +17,10 @@ pub struct Workspace {
 
 impl Workspace {
     pub fn open(request: Request, needs: Needs, options: Options) -> Result<Workspace> {
-        let project = Project::load(&request, needs)?;
+        let (project, tables) = rayon::join(|| Project::load(&request, needs), Tables::default);
+        let project = project?;
         let files = Arc::new(Disk::new(request.cache.as_deref(), &project.spec));
-        let compiler = Compiler::new(&project.spec, files.clone(), options);
+        let compiler = Compiler::with_tables(tables, &project.spec, files.clone(), options);
         Ok(Workspace { request, project, files, compiler })
     }
 

@@ -69,7 +69,9 @@ impl Case {
 
     /// A database, and the classes of the package `Demo` in it.
     fn database(self: &Arc<Self>) -> (Database, Vec<Class>) {
-        let (db, _) = Database::new(&self.spec(), self.clone(), Mode::Frozen, Activity::default());
+        let spec = self.spec();
+        let rosters = spec.packages.iter().map(quern_analysis::inputs::Roster::of).collect();
+        let (db, _) = Database::new(Default::default(), (&spec, rosters), self.clone(), Mode::Frozen, Activity::default());
         let classes = project(&db).packages(&db).last().unwrap().classes(&db).to_vec();
         (db, classes)
     }

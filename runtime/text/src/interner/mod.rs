@@ -58,7 +58,8 @@ pub(crate) fn spelling(id: u32) -> &'static str {
         intern_whole(&format!("{stem}_{number}")).spelling
     }
     let whole = numbered::parts(id).map_or(id, |(stem, number)| spell_out(stem, number));
-    INTERNER.spellings.0[whole as usize].text
+    // The known spellings have their ids before the interner is made.
+    SPELLINGS.0.get(whole as usize).map_or_else(|| known::SPELLINGS[whole as usize], |it| it.text)
 }
 
 const BATCH: usize = 64;
@@ -105,13 +106,14 @@ static INTERNER: LazyLock<Interner> = LazyLock::new(|| {
     interner
 });
 
+static SPELLINGS: Apart<boxcar::Vec<Spelling>> = Apart(boxcar::Vec::new());
+
 /// The tables that all threads share. A [`Name`] has the id of the first of its spellings to be
 /// interned.
 #[derive(Default)]
 struct Interner {
     index: Apart<Index>,
-    spellings: Apart<boxcar::Vec<Spelling>>,
-    names: DashMap<CaseBlind, u32, FxBuildHasher>,
+    names: DashMap<CaseBlind, (), FxBuildHasher>,
     /// All but the first spelling of each name.
     others: DashMap<&'static str, u32, FxBuildHasher>,
 }
@@ -132,14 +134,14 @@ impl Interner {
     /// Brings what [`Interner::find`] will read for these hashes into the processor's cache. It
     /// overwrites them.
     fn touch(&self, hashes: &mut [u32]) {
-        let text = |id: &u32| self.spellings.0[*id as usize].text;
+        let text = |id: &u32| SPELLINGS.0[*id as usize].text;
         hashes.iter_mut().for_each(|hash| *hash = self.index.0.guess(*hash));
         black_box(hashes.iter().filter_map(|id| text(id).bytes().next()).fold(0, BitOr::bitor));
     }
 
     fn find(&self, Key { text, hash, .. }: Key) -> Ident {
         let known = self.index.0.ids(hash).find_map(|spelling| {
-            let entry = &self.spellings.0[spelling as usize];
+            let entry = &SPELLINGS.0[spelling as usize];
             (entry.text == text).then(|| Ident { spelling, name: Name(entry.name.load(Relaxed)) })
         });
         known.unwrap_or_else(|| self.add(Box::leak(text.into()), hash))
@@ -149,10 +151,10 @@ impl Interner {
     /// later one then stays unused.
     #[inline(never)]
     fn add(&self, text: &'static str, hash: u32) -> Ident {
-        let (spellings, index) = (&self.spellings.0, &self.index.0);
+        let (spellings, index) = (&SPELLINGS.0, &self.index.0);
         let id = spellings.push(Spelling { text, name: AtomicU32::new(0) }) as u32;
         index.make_room_for(id);
-        let name = *self.names.entry(CaseBlind { text, hash: case_blind_hash(text) }).or_insert(id);
+        let name = self.names.entry(CaseBlind { id, hash: case_blind_hash(text) }).or_default().key().id;
         let is_first = name == id || spellings[name as usize].text == text;
         let spelling = if is_first { name } else { *self.others.entry(text).or_insert(id) };
         spellings[spelling as usize].name.store(name, Relaxed);
@@ -161,15 +163,16 @@ impl Interner {
     }
 }
 
-/// A text that equals the same letters in any case.
+/// A spelling that equals the same letters in any case.
 struct CaseBlind {
-    text: &'static str,
+    id: u32,
     hash: u32,
 }
 
 impl PartialEq for CaseBlind {
     fn eq(&self, other: &Self) -> bool {
-        self.hash == other.hash && self.text.eq_ignore_ascii_case(other.text)
+        let text = |it: &CaseBlind| SPELLINGS.0[it.id as usize].text;
+        self.hash == other.hash && text(self).eq_ignore_ascii_case(text(other))
     }
 }
 
