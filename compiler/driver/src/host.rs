@@ -35,7 +35,8 @@ impl Default for Options {
 const FILES_FOR_THREADS: usize = 256;
 
 fn rosters(spec: &ProjectSpec) -> Vec<Roster> {
-    if spec.packages.iter().map(|package| package.classes.len()).sum::<usize>() < FILES_FOR_THREADS {
+    if spec.packages.iter().map(|package| package.classes.len()).sum::<usize>() < FILES_FOR_THREADS
+    {
         return spec.packages.iter().map(Roster::of).collect();
     }
     spec.packages.par_iter().with_max_len(1).map(Roster::of).collect()
@@ -71,7 +72,8 @@ impl Compiler {
     ) -> Compiler {
         let mode = if options.incremental { Mode::Incremental } else { Mode::Frozen };
         let activity = if options.trace { Activity::traced() } else { Activity::default() };
-        let (db, loader) = Database::new(tables, (spec, rosters(spec)), files.clone(), mode, activity);
+        let (db, loader) =
+            Database::new(tables, (spec, rosters(spec)), files.clone(), mode, activity);
         db.context().warmer.get_or_init(|| crate::warm::warm);
         db.context().detacher.get_or_init(|| crate::warm::detach);
         db.context().decompiler.get_or_init(|| quern_decompile::body_text);

@@ -20,15 +20,19 @@ pub struct Blob {
 pub struct Loader {
     memory: SystemMemoryProvider,
     bridge: Option<usize>,
+    /// Where the last code ended in its page.
+    last_end: usize,
 }
 
 impl Default for Loader {
     fn default() -> Loader {
-        Loader { memory: SystemMemoryProvider::new(), bridge: None }
+        Loader { memory: SystemMemoryProvider::new(), bridge: None, last_end: 0 }
     }
 }
 
 const CACHE_LINE: usize = 64;
+/// Addresses that are this far apart compete for the same few places in the processor's caches.
+const PAGE: usize = 4096;
 
 impl Loader {
     /// Resolves a blob's symbols and makes it executable. `bridge` is the code of
@@ -51,8 +55,13 @@ impl Loader {
     /// Copies `bytes` into executable memory. At each offset in `uses` it writes the final address
     /// of the offset `table`.
     fn install(&mut self, mut bytes: Vec<u8>, uses: &[u32], table: usize) -> Option<*mut u8> {
-        let start =
-            self.memory.allocate(bytes.len(), CACHE_LINE as u64, JITMemoryKind::Executable).ok()?;
+        // Each function has pages of its own. If all began at the start of one, a dozen small ones
+        // would evict one another.
+        let gap = Some(self.last_end).filter(|gap| gap + bytes.len() <= PAGE).unwrap_or(0);
+        let end = gap + bytes.len();
+        self.last_end = end.next_multiple_of(CACHE_LINE) % PAGE;
+        let pages = self.memory.allocate(end, CACHE_LINE as u64, JITMemoryKind::Executable).ok()?;
+        let start = pages.wrapping_add(gap);
         for &offset in uses {
             *bytes.get_mut(offset as usize..)?.first_chunk_mut()? =
                 (start as usize + table).to_le_bytes();

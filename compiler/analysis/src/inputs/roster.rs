@@ -42,7 +42,8 @@ fn list(paths: &[PathBuf], sorts: bool) -> Vec<Listed> {
     if sorts {
         entries.sort_by_key(|&(key, _)| key);
     }
-    let listed = |((_, path), name): ((_, &PathBuf), _)| Listed { name, path: path.as_path().into() };
+    let listed =
+        |((_, path), name): ((_, &PathBuf), _)| Listed { name, path: path.as_path().into() };
     entries.into_iter().map(listed).collect()
 }
 

@@ -71,7 +71,13 @@ impl Case {
     fn database(self: &Arc<Self>) -> (Database, Vec<Class>) {
         let spec = self.spec();
         let rosters = spec.packages.iter().map(quern_analysis::inputs::Roster::of).collect();
-        let (db, _) = Database::new(Default::default(), (&spec, rosters), self.clone(), Mode::Frozen, Activity::default());
+        let (db, _) = Database::new(
+            Default::default(),
+            (&spec, rosters),
+            self.clone(),
+            Mode::Frozen,
+            Activity::default(),
+        );
         let classes = project(&db).packages(&db).last().unwrap().classes(&db).to_vec();
         (db, classes)
     }

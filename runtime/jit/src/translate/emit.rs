@@ -1,8 +1,11 @@
 //! Helpers that emit the most common patterns of IR.
 
+use cranelift_codegen::cursor::{Cursor, FuncCursor};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{F32, I8, I32, I64};
-use cranelift_codegen::ir::{AbiParam, Block, InstBuilder, MemFlagsData, Signature, Type, Value};
+use cranelift_codegen::ir::{
+    self, AbiParam, Block, InstBuilder, MemFlagsData, Signature, Type, Value,
+};
 use quern_vm::internal::Scalar;
 
 use super::Translator;
@@ -15,6 +18,20 @@ pub fn type_of(scalar: Scalar) -> Type {
         Scalar::Float => F32,
         Scalar::Word => I64,
     }
+}
+
+/// Makes a function start by writing its first two arguments to the native stack.
+fn save_arguments(function: &mut ir::Function) -> ir::StackSlot {
+    let slot = ir::StackSlotData::new(ir::StackSlotKind::ExplicitSlot, 16, 3);
+    let slot = function.create_sized_stack_slot(slot);
+    let entry = function.layout.entry_block().expect("the entry has been inserted");
+    let mut cursor = FuncCursor::new(function).at_first_insertion_point(entry);
+    for index in 0..2 {
+        let (value, address) =
+            (cursor.func.dfg.block_params(entry)[index], cursor.ins().stack_addr(I64, slot, 0));
+        cursor.ins().store(MemFlagsData::trusted(), value, address, index as i32 * 8);
+    }
+    slot
 }
 
 /// The offset of a field of one of the VM's types.
@@ -61,7 +78,8 @@ impl Translator<'_> {
     }
 
     pub fn saved_argument(&mut self, index: u32) -> Value {
-        let arguments = self.builder.ins().stack_addr(I64, self.arguments, 0);
+        let slot = *self.arguments.get_or_insert_with(|| save_arguments(self.builder.func));
+        let arguments = self.builder.ins().stack_addr(I64, slot, 0);
         self.load(I64, arguments, index * 8)
     }
 

@@ -64,7 +64,8 @@ struct Translator<'a> {
     builder: FunctionBuilder<'a>,
     plan: &'a Plan,
     /// A slot on the native stack that holds the addresses of the VM and of the outermost frame.
-    arguments: ir::StackSlot,
+    /// A function that never reads them has none.
+    arguments: Option<ir::StackSlot>,
     /// The address of the outermost frame.
     frame: Value,
     table: ir::GlobalValue,
@@ -104,6 +105,7 @@ impl<'a> Translator<'a> {
         builder.append_block_params_for_function_params(entry);
         builder.switch_to_block(entry);
         builder.seal_block(entry);
+        builder.ensure_inserted_block();
         let name = builder.func.declare_imported_user_function(ir::UserExternalName::new(0, 0));
         let table = builder.create_global_value(ir::GlobalValueData::Symbol {
             name: ir::ExternalName::User(name),
@@ -111,15 +113,8 @@ impl<'a> Translator<'a> {
             colocated: false,
             tls: false,
         });
-        let slot = ir::StackSlotData::new(ir::StackSlotKind::ExplicitSlot, 16, 3);
-        let arguments = builder.create_sized_stack_slot(slot);
-        for index in 0..2 {
-            let (value, address) =
-                (builder.block_params(entry)[index], builder.ins().stack_addr(I64, arguments, 0));
-            builder.ins().store(ir::MemFlagsData::trusted(), value, address, index as i32 * 8);
-        }
         Translator {
-            arguments,
+            arguments: None,
             frame: builder.block_params(entry)[1],
             registers: plan
                 .units

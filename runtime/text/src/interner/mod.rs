@@ -154,7 +154,8 @@ impl Interner {
         let (spellings, index) = (&SPELLINGS.0, &self.index.0);
         let id = spellings.push(Spelling { text, name: AtomicU32::new(0) }) as u32;
         index.make_room_for(id);
-        let name = self.names.entry(CaseBlind { id, hash: case_blind_hash(text) }).or_default().key().id;
+        let name =
+            self.names.entry(CaseBlind { id, hash: case_blind_hash(text) }).or_default().key().id;
         let is_first = name == id || spellings[name as usize].text == text;
         let spelling = if is_first { name } else { *self.others.entry(text).or_insert(id) };
         spellings[spelling as usize].name.store(name, Relaxed);
