@@ -48,6 +48,7 @@ helpers! {
     NextBatch machine::next_batch,
     AssignText shortcuts::assign_text,
     TakeText shortcuts::take_text,
+    ClearText shortcuts::clear_text,
     IntToText shortcuts::int_to_text,
     Concat shortcuts::concat,
     Assign shortcuts::assign,

@@ -30,6 +30,11 @@ pub unsafe extern "C" fn take_text(to: Ptr, from: Ptr) {
 }
 
 #[inline(never)]
+pub unsafe extern "C" fn clear_text(text: &mut Text) {
+    *text = Text::default();
+}
+
+#[inline(never)]
 pub unsafe extern "C" fn texts_equal(a: Ptr, b: Ptr) -> bool {
     a.view::<Text>() == b.view::<Text>()
 }

@@ -7,6 +7,7 @@ mod effects;
 mod emit;
 mod fills;
 mod hoisting;
+mod idioms;
 mod operators;
 mod places;
 mod registers;

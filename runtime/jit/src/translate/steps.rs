@@ -181,7 +181,12 @@ impl<'a> Translator<'a> {
                 self.require(value);
             }
             Op::Call(ref call) => self.call(call)?,
-            Op::Pure { to, result, ref arguments, .. } => self.pure(to, &result, arguments),
+            Op::Pure { to, result, ref arguments, idiom: None, .. } => {
+                self.pure(to, &result, arguments)
+            }
+            Op::Pure { to, result, ref arguments, idiom: Some(idiom), .. } => {
+                self.idiom(idiom, to, &result, arguments)?
+            }
             Op::New { to, class, outer, rest: None } => {
                 let arguments = [
                     self.vm(),
@@ -267,7 +272,7 @@ impl<'a> Translator<'a> {
         self.run_helper(Helper::Assign, &[layout, to, from]);
     }
 
-    fn pure(&mut self, to: Slot, result: &Layout, arguments: &[Argument]) {
+    pub fn pure(&mut self, to: Slot, result: &Layout, arguments: &[Argument]) {
         if result.parts.are_owned() {
             let vm = self.vm();
             let [counter, ceiling] = machine::MEMORY.map(|field| self.load(I64, vm, field as u32));

@@ -6,7 +6,7 @@ use quern_bytecode::{
 use quern_text::known;
 
 use super::builder::Builder;
-use super::op::{self, Input, Numeric, Op, Operator, Slot, Unary};
+use super::op::{self, Idiom, Input, Numeric, Op, Operator, Slot, Unary};
 use crate::Outcome;
 
 use crate::link::Function;
@@ -92,11 +92,37 @@ impl Builder<'_> {
         } else if let Some(pure) = self.vm.pure_native(function)? {
             let to = destination(self)?;
             arguments.resize(pure.arity, None);
-            self.emit(Op::Pure { code: pure.code, to, result, arguments });
+            let idiom = self.idiom(function, call);
+            self.emit(Op::Pure { code: pure.code, to, result, arguments, idiom });
         } else {
             return Ok(false);
         }
         Ok(true)
+    }
+
+    /// The function must have a pure native, since that has checked its types.
+    fn idiom(&mut self, function: Ref<Function>, call: &Call) -> Option<Idiom> {
+        if function.name.class.simple_name() != known::OBJECT || self.vm.is_overridden(function) {
+            return None;
+        }
+        let is = |name: &str| function.declaration.name.as_str().eq_ignore_ascii_case(name);
+        let constant = |operand: Operand| match operand.kind() {
+            OperandKind::Constant(index) => Some(&self.code.constants[index as usize]),
+            _ => None,
+        };
+        let given = call.arguments.iter().rposition(|it| *it != Argument::Omitted)?;
+        match call.arguments[..=given] {
+            [Argument::Value(_)] if is("Asc") => Some(Idiom::FirstUnit),
+            [Argument::Value(_), Argument::Value(_), Argument::Value(count)] if is("Mid") => {
+                (self.source(count).ok()? == Input::Number(1)).then_some(Idiom::OneUnit)
+            }
+            [Argument::Value(_), Argument::Value(wanted)] if is("InStr") => {
+                let Constant::String(wanted) = constant(wanted)? else { return None };
+                let &[unit] = wanted.as_bytes() else { return None };
+                Some(Idiom::FindUnit(unit))
+            }
+            _ => None,
+        }
     }
 
     fn intrinsic_of(&mut self, function: Ref<Function>) -> Option<Intrinsic> {

@@ -156,6 +156,7 @@ pub enum Op {
         to: Slot,
         result: Ref<Layout>,
         arguments: Vec<Argument>,
+        idiom: Option<Idiom>,
     },
     /// Runs this function's native. `defaulted` has a bit for each parameter with a default, which
     /// always counts as given.
@@ -270,6 +271,17 @@ numbered! {
 numbered! {
     /// Which way a jump goes. A backward jump counts towards the loop limit.
     Direction { Forward, Backward }
+}
+
+/// A call of a built-in string function that is common enough for machine code to do it itself.
+#[derive(Clone, Copy, PartialEq, Hash)]
+pub enum Idiom {
+    /// `Asc(S)`
+    FirstUnit,
+    /// `Mid(S, I, 1)`
+    OneUnit,
+    /// `InStr(S, ";")`, for any one ASCII character.
+    FindUnit(u8),
 }
 
 #[derive(Clone, Copy, Hash)]

@@ -244,7 +244,7 @@ impl Encoder {
                 Instr { handler: handler!(require, Word => [Word]), b, ..blank }
             }
             Op::Call(ref call) => self.call(call, (0, 0, 0))?,
-            Op::Pure { code, to, result, ref arguments } => match arguments[..] {
+            Op::Pure { code, to, result, ref arguments, .. } => match arguments[..] {
                 [Some((Input::Slot(b), _))] if !result.parts.are_owned() => Instr {
                     handler: handler!(pure_of_one),
                     a: to,
