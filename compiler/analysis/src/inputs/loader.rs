@@ -198,13 +198,16 @@ impl Loader {
         files: Vec<Listed>,
         earlier: &FxHashMap<Name, SmallVec<[(u32, Class); 1]>>,
     ) -> Vec<(Ident, Class)> {
-        let (mut classes, sorted) = (Vec::with_capacity(files.len()), files.len());
+        let mut classes = Vec::with_capacity(files.len());
         for listed in files {
             let (name, file) = (listed.name, self.file(db, package, spec, listed));
             classes.push(self.class(db, package, name, ClassOrigin::Source(file)));
         }
         for export in spec.built.iter().flat_map(|file| file.package.classes()) {
             classes.push(self.class(db, package, export.name(), ClassOrigin::Built));
+        }
+        if spec.built.is_some() {
+            classes.sort_by(|a, b| compare_names(a.0, b.0));
         }
         let mut own: Option<FxHashSet<Name>> = None;
         for declared in engine_classes::of_package(spec.name) {
@@ -216,11 +219,9 @@ impl Loader {
             if !exists(declared.name) && declared.needs().all(exists) {
                 let name = Ident::new(declared.name);
                 own.insert(name.name);
-                classes.push(self.class(db, package, name, ClassOrigin::Engine(declared)));
+                let place = classes.partition_point(|it| compare_names(it.0, name).is_lt());
+                classes.insert(place, self.class(db, package, name, ClassOrigin::Engine(declared)));
             }
-        }
-        if classes.len() > sorted {
-            classes.sort_by(|a, b| compare_names(a.0, b.0));
         }
         classes
     }

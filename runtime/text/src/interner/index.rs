@@ -5,7 +5,8 @@
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 
-const FIRST_SIZE: usize = 1 << 12;
+/// A small mod and the names of its game's classes fit without growing.
+pub const FIRST_SIZE: usize = 1 << 14;
 
 /// Open addressing. A slot holds a hash in its upper half and one more than an id in its lower half.
 type Table = Box<[AtomicU64]>;
@@ -13,7 +14,7 @@ type Table = Box<[AtomicU64]>;
 /// Each table has twice the size of the one before. Old ones stay, as a thread may still read them.
 #[derive(Default)]
 pub struct Index {
-    tables: [OnceLock<Table>; 24],
+    tables: [OnceLock<Table>; 22],
     current: AtomicUsize,
 }
 

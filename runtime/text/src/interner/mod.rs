@@ -99,7 +99,8 @@ impl Recent {
 }
 
 static INTERNER: LazyLock<Interner> = LazyLock::new(|| {
-    let interner = Interner::default();
+    let names = DashMap::with_capacity_and_hasher(index::FIRST_SIZE / 4, FxBuildHasher);
+    let interner = Interner { names, index: Apart::default(), others: DashMap::default() };
     for text in known::SPELLINGS {
         interner.add(text, Key::new(text).hash);
     }
@@ -110,7 +111,6 @@ static SPELLINGS: Apart<boxcar::Vec<Spelling>> = Apart(boxcar::Vec::new());
 
 /// The tables that all threads share. A [`Name`] has the id of the first of its spellings to be
 /// interned.
-#[derive(Default)]
 struct Interner {
     index: Apart<Index>,
     names: DashMap<CaseBlind, (), FxBuildHasher>,
