@@ -47,13 +47,6 @@ impl Translator<'_> {
         Some(())
     }
 
-    /// A string's word points to a buffer unless it is zero or odd.
-    fn has_buffer(&mut self, text: Value) -> Value {
-        let one = self.constant(I64, 1);
-        let rotated = self.builder.ins().rotr(text, one);
-        self.compare_to(IntCC::SignedGreaterThan, rotated, 0)
-    }
-
     /// No buffer is empty, and a word without one has its first unit from bit 16 on.
     fn first_unit(&mut self, text: Value) -> Value {
         let (sixteen, has_buffer) = (self.constant(I64, 16), self.has_buffer(text));

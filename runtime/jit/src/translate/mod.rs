@@ -14,6 +14,9 @@ mod registers;
 mod steps;
 mod strings;
 
+use std::mem::take;
+use std::ops::RangeInclusive;
+
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{self, AbiParam, Block, InstBuilder, SigRef, Type, Value};
@@ -191,21 +194,58 @@ impl<'a> Translator<'a> {
     fn unit(&mut self, start: Target) {
         let steps = &self.code().steps;
         let mut blocks: Vec<Option<Block>> = vec![None; steps.len()];
+        for target in steps.iter().filter_map(|step| step.op.target()) {
+            blocks[target as usize].get_or_insert_with(|| self.builder.create_block());
+        }
+        self.hoist(start);
+        let entries = match outer_loop(steps, start) {
+            Some(outer) => self.finish_round(start, outer, &mut blocks),
+            None => {
+                if let Some(block) = blocks[start as usize].filter(|_| start != 0) {
+                    self.builder.ins().jump(block, &[]);
+                }
+                vec![start]
+            }
+        };
+        self.steps(&reachable(steps, entries, |_| true), &blocks, start == 0);
+    }
+
+    /// Translates a copy of the `outer` loop that goes from `start` to the end of that round, and
+    /// returns the steps at which it leaves. A loop that is entered in its middle gets poor use of
+    /// the registers, and this way only one round suffers.
+    fn finish_round(
+        &mut self,
+        start: Target,
+        outer: RangeInclusive<Target>,
+        blocks: &mut [Option<Block>],
+    ) -> Vec<Target> {
+        let (steps, after) = (&self.code().steps, *outer.end() as usize + 1);
+        let is_inside = |index: Target| index != *outer.start() && outer.contains(&index);
+        let mut copies = blocks.to_vec();
+        let inner = &mut copies[*outer.start() as usize + 1..after];
+        inner.iter_mut().flatten().for_each(|block| *block = self.builder.create_block());
+        let mut reached = reachable(steps, vec![start], is_inside);
+        let is_exit = |&index: &Target| !is_inside(index) && take(&mut reached[index as usize]);
+        let exits = (0..steps.len() as Target).filter(is_exit).collect();
+
+        self.builder.ins().jump(copies[start as usize].expect("a loop starts there"), &[]);
+        if self.steps(&reached, &copies, false) {
+            let next = *blocks[after].get_or_insert_with(|| self.builder.create_block());
+            self.builder.ins().jump(next, &[]);
+        }
+        exits
+    }
+
+    /// Translates the chosen steps of the current unit. `is_open` says whether the current block
+    /// leads into the first, and the result says whether the last leaves a block open.
+    fn steps(&mut self, chosen: &[bool], blocks: &[Option<Block>], mut is_open: bool) -> bool {
+        let (steps, headers) = (&self.code().steps, self.at.headers);
         let mut last_jump = vec![0; steps.len()];
         for step in steps {
-            if let Some(target) = step.op.target() {
-                blocks[target as usize].get_or_insert_with(|| self.builder.create_block());
-                last_jump[target as usize] = step.index;
-            }
+            step.op.target().inspect(|&target| last_jump[target as usize] = step.index);
         }
-        let mut is_open = start == 0;
-        self.hoist(start);
-        if let Some(block) = blocks[start as usize].filter(|_| !is_open) {
-            self.builder.ins().jump(block, &[]);
-        }
-        let (reachable, headers) = (reachable(steps, start), self.at.headers);
         let mut calls = steps.iter().filter(|step| matches!(step.op, Op::Call(_))).peekable();
-        for step in steps.iter().filter(|step| reachable[step.index as usize]) {
+        for step in steps.iter().filter(|step| chosen[step.index as usize]) {
             if let Some(block) = blocks[step.index as usize] {
                 if is_open {
                     self.builder.ins().jump(block, &[]);
@@ -226,6 +266,7 @@ impl<'a> Translator<'a> {
                 self.hoist(step.index + 1);
             }
         }
+        is_open
     }
 
     fn finish(&mut self, status: Status) {
@@ -238,10 +279,23 @@ fn falls_through(op: &Op) -> bool {
     !matches!(op, Op::Jump { .. } | Op::Return { .. })
 }
 
-fn reachable(steps: &[Step], start: Target) -> Vec<bool> {
-    let (mut reached, mut pending) = (vec![false; steps.len()], vec![start]);
+/// The outermost loop around the loop at `start`, if it is short enough to translate twice.
+fn outer_loop(steps: &[Step], start: Target) -> Option<RangeInclusive<Target>> {
+    const LONGEST: Target = 300;
+    let loops = steps.iter().filter_map(|step| Some(step.op.target()?..=step.index));
+    let around = loops.filter(|it| *it.start() < start && start <= *it.end());
+    around.filter(|it| it.end() - it.start() <= LONGEST).max_by_key(|it| it.end() - it.start())
+}
+
+/// Marks the steps that the `pending` ones lead to, by way of those that may be passed.
+fn reachable(
+    steps: &[Step],
+    mut pending: Vec<Target>,
+    passes: impl Fn(Target) -> bool,
+) -> Vec<bool> {
+    let mut reached = vec![false; steps.len()];
     while let Some(index) = pending.pop() {
-        if !std::mem::replace(&mut reached[index as usize], true) {
+        if !std::mem::replace(&mut reached[index as usize], true) && passes(index) {
             let op = &steps[index as usize].op;
             pending.extend(op.target().into_iter().chain(falls_through(op).then_some(index + 1)));
         }

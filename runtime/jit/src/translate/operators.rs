@@ -5,10 +5,9 @@ use cranelift_codegen::ir::condcodes::{CondCode, FloatCC, IntCC};
 use cranelift_codegen::ir::types::{F32, I8, I32, I64};
 use cranelift_codegen::ir::{InstBuilder, Value};
 use quern_vm::internal::op::{Compared, Input, Numeric, Operator, Relation, Test, Unary};
-use quern_vm::internal::{Kind, Scalar, TextBuffer};
+use quern_vm::internal::{Kind, Scalar};
 
 use super::Translator;
-use super::emit::field;
 use crate::symbols::Helper;
 
 pub fn scalars(kind: Numeric) -> &'static [(u32, Scalar)] {
@@ -49,19 +48,6 @@ impl Translator<'_> {
         let zero = self.constant(F32, 0);
         let holds = self.builder.ins().fcmp(condition, zero, value);
         self.require(holds);
-    }
-
-    /// Emits `Len`. A short string has its length in bits 1 and 2 of its word, and a longer one has
-    /// it in its buffer.
-    fn text_length(&mut self, text: Value) -> Value {
-        let (low, one, three) =
-            (self.builder.ins().ireduce(I32, text), self.constant(I32, 1), self.constant(I32, 3));
-        let halved = self.builder.ins().ushr(low, one);
-        let short = self.builder.ins().band(halved, three);
-        let (is_long, is_some) =
-            (self.compare_to(IntCC::Equal, short, 0), self.compare_to(IntCC::NotEqual, text, 0));
-        let has_buffer = self.builder.ins().band(is_long, is_some);
-        self.if_else(has_buffer, |this| this.load(I32, text, field!(TextBuffer, length)), short)
     }
 
     /// Emits a binary operation, and returns the scalars of its result.
@@ -197,10 +183,10 @@ impl Translator<'_> {
             Compared::Scalar(scalar) => scalar,
             Compared::Value(_) if test.relation != Relation::Equal => return None,
             Compared::Value(layout) => {
-                let (a, b) = (self.address(&test.a), self.address(&test.b));
                 let is_equal = if matches!(layout.kind, Kind::Text) {
-                    self.call_helper(Helper::TextsEqual, &[a, b], I8)
+                    self.texts_equal(test.a, test.b)
                 } else {
+                    let (a, b) = (self.address(&test.a), self.address(&test.b));
                     let layout = self.operand();
                     self.call_helper(Helper::Equal, &[layout, a, b], I8)
                 };

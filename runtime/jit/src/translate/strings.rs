@@ -1,9 +1,10 @@
-//! Translates concatenation. Appending a few units, the commonest case, needs no call.
+//! Translates the operators of strings. With a few units, the commonest case, they need no call.
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I8, I32, I64};
 use cranelift_codegen::ir::{Block, InstBuilder, Value};
-use quern_vm::internal::TextBuffer;
+use quern_vm::internal::op::Input;
+use quern_vm::internal::{Scalar, TextBuffer};
 
 use super::Translator;
 use super::emit::field;
@@ -13,6 +14,36 @@ use crate::symbols::Helper;
 const UNITS_IN_A_WORD: i64 = 4;
 
 impl Translator<'_> {
+    /// A string's word points to a buffer unless it is zero or odd.
+    pub fn has_buffer(&mut self, text: Value) -> Value {
+        let one = self.constant(I64, 1);
+        let rotated = self.builder.ins().rotr(text, one);
+        self.compare_to(IntCC::SignedGreaterThan, rotated, 0)
+    }
+
+    /// Emits `Len`. A short string has its length in bits 1 and 2 of its word, and a longer one has
+    /// it in its buffer.
+    pub fn text_length(&mut self, text: Value) -> Value {
+        let (low, one, three) =
+            (self.builder.ins().ireduce(I32, text), self.constant(I32, 1), self.constant(I32, 3));
+        let halved = self.builder.ins().ushr(low, one);
+        let (short, has_buffer) = (self.builder.ins().band(halved, three), self.has_buffer(text));
+        self.if_else(has_buffer, |this| this.load(I32, text, field!(TextBuffer, length)), short)
+    }
+
+    /// Two strings without buffers are equal if their words are.
+    pub fn texts_equal(&mut self, a: Input, b: Input) -> Value {
+        let words = [a, b].map(|text| self.read(text, Scalar::Word));
+        let is_same = self.builder.ins().icmp(IntCC::Equal, words[0], words[1]);
+        let [first, second] = words.map(|word| self.has_buffer(word));
+        let has_buffer = self.builder.ins().bor(first, second);
+        let by_units = |this: &mut Self| {
+            let texts = [this.address(&a), this.address(&b)];
+            this.call_helper(Helper::TextsEqual, &texts, I8)
+        };
+        self.if_else(has_buffer, by_units, is_same)
+    }
+
     /// The arguments are the addresses of strings.
     pub fn concat(&mut self, to: Value, a: Value, b: Value, in_place: bool) {
         let (vm, in_place) = (self.vm(), self.constant(I8, in_place.into()));

@@ -32,6 +32,9 @@ pub struct Buffer {
 
 const HEADER: u32 = size_of::<Buffer>() as u32;
 
+const FIRST_BYTES: u32 = 32;
+const SMALL_BYTES: usize = 4096;
+
 /// A handle to a buffer, which is the address of the buffer's first element.
 #[derive(Clone, Copy)]
 pub struct Elements(pub(crate) Ptr);
@@ -169,7 +172,10 @@ impl Array {
                 return;
             }
             let capacity = if length > self.length {
-                length.max(self.length + self.length / 2).max(4)
+                // Growing costs more than filling, so a small array doubles.
+                let is_small = element.times(self.length) < SMALL_BYTES;
+                let least = (FIRST_BYTES / element.size.max(1)).max(4);
+                length.max(self.length + self.length / if is_small { 1 } else { 2 }).max(least)
             } else {
                 self.length
             };

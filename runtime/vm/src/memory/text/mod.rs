@@ -13,7 +13,7 @@ use short::BLOCK;
 
 /// A script string. It holds UTF-16 units, as in Unreal, so indexing takes constant time.
 // A `Text` is one word. Zero is the empty string, an odd word holds a length and up to three units
-// inline, and any other word points to a shared buffer.
+// inline with zeros after them, and any other word points to a shared buffer.
 #[derive(Default)]
 #[repr(transparent)]
 pub struct Text(usize, PhantomData<*const ()>);
@@ -309,6 +309,9 @@ impl Drop for Text {
 
 impl PartialEq for Text {
     fn eq(&self, other: &Text) -> bool {
+        if self.buffer().is_none() && other.buffer().is_none() {
+            return self.0 == other.0;
+        }
         let (a, b) = (&**self, &**other);
         // Most strings that are compared are short, and a call of `memcmp` would take longer.
         a.len() == b.len()
