@@ -9,6 +9,7 @@ use cranelift_codegen::settings::{self, Configurable};
 use cranelift_codegen::{Context, binemit};
 
 use crate::loader::Blob;
+use crate::plan::Style;
 use crate::translate::{Translation, bridge};
 
 /// The largest native frame allowed. The frames between two checks of the native stack then fit
@@ -17,8 +18,9 @@ const MAX_NATIVE_FRAME: u32 = 2560;
 
 /// This processor, as Cranelift sees it.
 pub struct Processor {
-    /// Cranelift's back end without its optimiser, and with it.
+    /// Cranelift's back end for each [`Style`].
     pub plain: OwnedTargetIsa,
+    pinning: OwnedTargetIsa,
     optimizing: OwnedTargetIsa,
     /// The code of [`Symbol::Bridge`](crate::symbols::Symbol::Bridge).
     pub bridge: Vec<u8>,
@@ -27,17 +29,21 @@ pub struct Processor {
 /// It is `None` if Cranelift has no back end for this processor. A short script never asks for it.
 pub static PROCESSOR: LazyLock<Option<Processor>> = LazyLock::new(|| {
     let builder = cranelift_native::builder().ok()?;
-    let [plain, optimizing] = ["none", "speed"].map(|level| builder.finish(flags(level)).ok());
-    let (plain, optimizing) = plain.zip(optimizing)?;
-    Some(Processor { bridge: bridge::compile(&*optimizing)?, plain, optimizing })
+    let isa = |style| builder.finish(flags(style)).ok();
+    let (plain, pinning) = (isa(Style::Plain)?, isa(Style::PinnedFrame)?);
+    let optimizing = isa(Style::Optimized)?;
+    Some(Processor { bridge: bridge::compile(&*optimizing)?, plain, pinning, optimizing })
 });
 
-fn flags(level: &str) -> settings::Flags {
+fn flags(style: Style) -> settings::Flags {
     let mut flags = settings::builder();
-    let verifies = if cfg!(debug_assertions) { "true" } else { "false" };
-    for (name, value) in
-        [("opt_level", level), ("enable_verifier", verifies), ("unwind_info", "false")]
-    {
+    let flag = |is_on: bool| if is_on { "true" } else { "false" };
+    for (name, value) in [
+        ("opt_level", if style == Style::Optimized { "speed" } else { "none" }),
+        ("enable_pinned_reg", flag(style == Style::PinnedFrame)),
+        ("enable_verifier", flag(cfg!(debug_assertions))),
+        ("unwind_info", "false"),
+    ] {
         flags.set(name, value).expect("Cranelift has this setting");
     }
     settings::Flags::new(flags)
@@ -48,9 +54,13 @@ thread_local! {
     static CONTEXT: RefCell<Context> = RefCell::new(Context::new());
 }
 
-pub fn assemble(Translation { function, symbols, is_optimized }: Translation) -> Option<Blob> {
-    let Processor { plain, optimizing, .. } = PROCESSOR.as_ref()?;
-    let isa = if is_optimized { optimizing } else { plain };
+pub fn assemble(Translation { function, symbols, style }: Translation) -> Option<Blob> {
+    let processor = PROCESSOR.as_ref()?;
+    let isa = match style {
+        Style::Plain => &processor.plain,
+        Style::PinnedFrame => &processor.pinning,
+        Style::Optimized => &processor.optimizing,
+    };
     CONTEXT.with_borrow_mut(|context| {
         context.clear();
         context.func = function;

@@ -18,6 +18,8 @@ const SMALL_IN_LOOP: usize = 48;
 /// The most steps that inlining adds to one function.
 const BUDGET: usize = 160;
 const MAX_SELF_INLINING: u32 = 2;
+/// Loops that nest more deeply count as this deep.
+const DEEPEST_LOOP: usize = 16;
 
 /// A function to compile, with the callees that are inlined into it.
 pub struct Plan {
@@ -41,6 +43,18 @@ pub struct Unit {
     /// The unit and step that call this unit. The outermost unit has none.
     pub caller: Option<(usize, Target)>,
     is_in_loop: bool,
+}
+
+/// How Cranelift is set up for a function.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Style {
+    Plain,
+    /// The frame's address has a register to itself. In a loop with calls it would be the first
+    /// value to be spilled, since it lives the longest.
+    PinnedFrame,
+    /// A good part of the steps lie in loops without real calls. Only there do the optimiser's gains
+    /// outweigh its time, and its habit of moving work past calls.
+    Optimized,
 }
 
 /// Counts of a unit together with those that are inlined into it.
@@ -118,11 +132,43 @@ impl Plan {
         self.units.iter().position(|callee| callee.caller == Some((unit, step)))
     }
 
-    /// Whether a good part of the steps lie in loops without real calls. Only there do Cranelift's
-    /// optimiser's gains outweigh its time, and its habit of moving work past calls.
-    pub fn is_mostly_tight_loops(&self) -> bool {
+    /// Code that starts at a loop has little before it, and keeps its frame in a register unaided.
+    pub fn style(&self, start: Target) -> Style {
+        const CAN_PIN: bool = cfg!(any(target_arch = "x86_64", target_arch = "aarch64"));
         let tally = self.tally(0);
-        tally.in_tight_loops * 4 >= tally.steps
+        if CAN_PIN
+            && start == 0
+            && tally.in_tight_loops * 2 < tally.steps
+            && self.calls_in_deepest_loop()
+        {
+            Style::PinnedFrame
+        } else if tally.in_tight_loops * 4 >= tally.steps {
+            Style::Optimized
+        } else {
+            Style::Plain
+        }
+    }
+
+    /// Whether a real call lies in as many of the function's loops as any other step does.
+    fn calls_in_deepest_loop(&self) -> bool {
+        let (steps, mut heads) = (&self.units[0].code.steps, Vec::new());
+        let depths = steps.iter().rev().map(|step| {
+            heads.retain(|&head| head <= step.index);
+            let head = step.op.target().filter(|it| *it <= step.index && !heads.contains(it));
+            heads.extend(head.filter(|_| heads.len() < DEEPEST_LOOP));
+            let calls = matches!(&step.op, Op::Call(call) if self.of_call(0, step.index, call).real_calls > 0);
+            (heads.len(), calls)
+        });
+        matches!(depths.max(), Some((1.., true)))
+    }
+
+    /// What a call adds to the tally of its unit, besides its own step.
+    fn of_call(&self, unit: usize, step: Target, call: &Call) -> Tally {
+        let inlined = self.inlined(unit, step).map(|callee| self.tally(callee));
+        // A guess that is inlined keeps the call for when it is wrong.
+        let stays = inlined.is_none() || call.callee != Callee::Exact;
+        let tally = inlined.unwrap_or_default();
+        Tally { real_calls: tally.real_calls + usize::from(stays), ..tally }
     }
 
     fn tally(&self, unit: usize) -> Tally {
@@ -132,13 +178,11 @@ impl Plan {
             before.push(tally);
             tally.steps += 1;
             if let Op::Call(call) = &step.op {
-                let inlined = self.inlined(unit, step.index).map(|callee| self.tally(callee));
-                let Tally { steps, in_tight_loops, real_calls } = inlined.unwrap_or_default();
+                let Tally { steps, in_tight_loops, real_calls } =
+                    self.of_call(unit, step.index, call);
                 tally.steps += steps;
                 tally.in_tight_loops += in_tight_loops;
-                // A guess that is inlined keeps the call for when it is wrong.
-                let stays = inlined.is_none() || call.callee != Callee::Exact;
-                tally.real_calls += real_calls + usize::from(stays);
+                tally.real_calls += real_calls;
             }
             let start = step.op.target().and_then(|target| before.get(target as usize));
             if let Some(start) = start.filter(|start| start.real_calls == tally.real_calls) {

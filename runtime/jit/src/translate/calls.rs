@@ -134,16 +134,14 @@ impl<'a> Translator<'a> {
         self.write_headers();
         let callee = self.offset_of(self.code().frame.size);
         self.write_header(callee, (self.at.unit, self.at.step));
-        self.store(this, self.frame, callee + SELF);
-        let (entry, frame) = (
-            self.load(I64, function, field!(Function, machine_entry)),
-            self.plus(self.frame, callee.into()),
-        );
+        self.store_in_frame(this, callee + SELF);
+        let (entry, frame) =
+            (self.load(I64, function, field!(Function, machine_entry)), self.frame_address(callee));
         let vm = self.vm();
         let status = self.call_address(entry, &[vm, frame, function], Some(I32));
         self.leave_if(status.expect("the call has a result"), self.fault);
         if let Some((to, scalar)) = call.result {
-            let result = self.load(type_of(scalar), self.frame, callee + SCALAR_RESULT);
+            let result = self.load_from_frame(type_of(scalar), callee + SCALAR_RESULT);
             self.write(to, result);
         }
     }
@@ -172,10 +170,10 @@ impl<'a> Translator<'a> {
 
     fn write_header(&mut self, frame: u32, (unit, step): (usize, u32)) {
         let (caller, depth) =
-            (self.symbol(Symbol::Caller(unit, step)), self.load(I32, self.frame, DEPTH));
+            (self.symbol(Symbol::Caller(unit, step)), self.load_from_frame(I32, DEPTH));
         let depth = self.plus(depth, -1 - i64::from(self.plan.units[unit].level));
-        self.store(caller, self.frame, frame + CALLER);
-        self.store(depth, self.frame, frame + DEPTH);
+        self.store_in_frame(caller, frame + CALLER);
+        self.store_in_frame(depth, frame + DEPTH);
     }
 
     /// Returns the calling unit and the call at which the current unit is inlined.
@@ -191,14 +189,17 @@ impl<'a> Translator<'a> {
     pub fn omitted(&mut self) -> Value {
         match self.inlined_call() {
             Some((_, call)) => self.constant(I64, call.omitted as i64),
-            None => self.call_helper(Helper::Omitted, &[self.frame], I64),
+            None => {
+                let frame = self.frame();
+                self.call_helper(Helper::Omitted, &[frame], I64)
+            }
         }
     }
 
     pub fn leave(&mut self, value: Option<(Input, Scalar)>) {
         let value = value.map(|(source, scalar)| self.read(source, scalar));
         let Some(((caller, call), exit)) = self.inlined_call().zip(self.at.exit) else {
-            value.into_iter().for_each(|value| self.store(value, self.frame, SCALAR_RESULT));
+            value.into_iter().for_each(|value| self.store_in_frame(value, SCALAR_RESULT));
             return self.finish(Status::Done);
         };
         if let Some(((to, _), value)) = call.result.zip(value) {

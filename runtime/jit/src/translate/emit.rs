@@ -8,7 +8,7 @@ use cranelift_codegen::ir::{
 };
 use quern_vm::internal::Scalar;
 
-use super::Translator;
+use super::{Frame, Translator};
 use crate::symbols::{Helper, Symbol};
 
 pub fn type_of(scalar: Scalar) -> Type {
@@ -56,6 +56,29 @@ impl Translator<'_> {
 
     pub fn store(&mut self, value: Value, base: Value, offset: u32) {
         self.builder.ins().store(MemFlagsData::new().with_notrap(), value, base, offset as i32);
+    }
+
+    /// The address of the outermost frame.
+    pub fn frame(&mut self) -> Value {
+        match self.frame {
+            Frame::Argument(frame) => frame,
+            Frame::Pinned { .. } => self.builder.ins().get_pinned_reg(I64),
+        }
+    }
+
+    pub fn frame_address(&mut self, offset: u32) -> Value {
+        let frame = self.frame();
+        self.plus(frame, offset.into())
+    }
+
+    pub fn load_from_frame(&mut self, ty: Type, offset: u32) -> Value {
+        let frame = self.frame();
+        self.load(ty, frame, offset)
+    }
+
+    pub fn store_in_frame(&mut self, value: Value, offset: u32) {
+        let frame = self.frame();
+        self.store(value, frame, offset);
     }
 
     pub fn plus(&mut self, value: Value, amount: i64) -> Value {

@@ -148,7 +148,7 @@ impl Translator<'_> {
                 Base::Address(slot) | Base::Object(Input::Slot(slot)) => {
                     (self.read(Input::Slot(slot), Scalar::Word), array.offset)
                 }
-                _ => (self.frame, self.offset_of(array.offset)),
+                _ => (self.frame(), self.offset_of(array.offset)),
             };
             let length = self.load(I32, base, offset + Array::LENGTH_OFFSET as u32);
             let elements = self.load(I64, base, offset + Array::ELEMENTS_OFFSET as u32);

@@ -28,7 +28,7 @@ use quern_vm::internal::{Linked, Step};
 use rustc_hash::FxHashMap;
 
 use crate::assemble::PROCESSOR;
-use crate::plan::Plan;
+use crate::plan::{Plan, Style};
 use crate::symbols::{Helper, Symbol};
 use registers::Registers;
 
@@ -43,7 +43,7 @@ const MAX_STEPS: usize = 20_000;
 pub struct Translation {
     pub function: ir::Function,
     pub symbols: Vec<Symbol>,
-    pub is_optimized: bool,
+    pub style: Style,
 }
 
 /// Translates a plan's function, starting at the step `start`. That is step 0, or the start of a
@@ -57,11 +57,12 @@ pub fn translate(plan: &Plan, start: Target) -> Option<Translation> {
     function.signature.call_conv = isa.default_call_conv();
     function.signature.params.extend([AbiParam::new(I64); 3]);
     function.signature.returns.push(AbiParam::new(I32));
-    let mut translator = Translator::new(FunctionBuilder::new(&mut function, &mut context), plan);
+    let (builder, style) = (FunctionBuilder::new(&mut function, &mut context), plan.style(start));
+    let mut translator = Translator::new(builder, plan, style);
     translator.function(start);
     let Translator { builder, symbols, .. } = translator;
     builder.finalize(isa.frontend_config());
-    Some(Translation { function, symbols, is_optimized: plan.is_mostly_tight_loops() })
+    Some(Translation { function, symbols, style })
 }
 
 struct Translator<'a> {
@@ -70,8 +71,7 @@ struct Translator<'a> {
     /// A slot on the native stack that holds the addresses of the VM and of the outermost frame.
     /// A function that never reads them has none.
     arguments: Option<ir::StackSlot>,
-    /// The address of the outermost frame.
-    frame: Value,
+    frame: Frame,
     table: ir::GlobalValue,
     symbols: Vec<Symbol>,
     symbol_indexes: FxHashMap<Symbol, u32>,
@@ -84,6 +84,16 @@ struct Translator<'a> {
     /// The block that returns `Status::Fault` after a callee or a helper has faulted.
     fault: Block,
     at: Cursor,
+}
+
+/// Where the address of the outermost frame is.
+#[derive(Clone, Copy)]
+enum Frame {
+    Argument(Value),
+    /// It is in Cranelift's pinned register, whose old value the caller must get back.
+    Pinned {
+        old: Value,
+    },
 }
 
 /// The step that is being translated.
@@ -104,7 +114,7 @@ struct Cursor {
 }
 
 impl<'a> Translator<'a> {
-    fn new(mut builder: FunctionBuilder<'a>, plan: &'a Plan) -> Self {
+    fn new(mut builder: FunctionBuilder<'a>, plan: &'a Plan, style: Style) -> Self {
         let entry = builder.create_block();
         builder.append_block_params_for_function_params(entry);
         builder.switch_to_block(entry);
@@ -117,9 +127,17 @@ impl<'a> Translator<'a> {
             colocated: false,
             tls: false,
         });
+        let address = builder.block_params(entry)[1];
+        let frame = if style == Style::PinnedFrame {
+            let old = builder.ins().get_pinned_reg(I64);
+            builder.ins().set_pinned_reg(address);
+            Frame::Pinned { old }
+        } else {
+            Frame::Argument(address)
+        };
         Translator {
             arguments: None,
-            frame: builder.block_params(entry)[1],
+            frame,
             registers: plan
                 .units
                 .iter()
@@ -171,7 +189,7 @@ impl<'a> Translator<'a> {
     fn decline_if_due(&mut self) {
         let decline = self.cold_block();
         let deepest = self.plan.units.iter().map(|unit| unit.level).max().unwrap_or(0);
-        let depth = self.load(I32, self.frame, DEPTH);
+        let depth = self.load_from_frame(I32, DEPTH);
         let mask = self.constant(I32, LEVELS_PER_STACK_CHECK - 1);
         let level = self.builder.ins().band(depth, mask);
         let is_due = self.compare_to(IntCC::UnsignedLessThanOrEqual, level, deepest.into());
@@ -184,8 +202,9 @@ impl<'a> Translator<'a> {
         self.builder.ins().jump(body, &[]);
         self.enter_block(decline);
         let (vm, first) = (self.vm(), self.symbol(Symbol::Step(0, 0)));
-        let status = self.call_helper(Helper::Decline, &[vm, self.frame, first], I32);
-        self.builder.ins().return_(&[status]);
+        let frame = self.frame();
+        let status = self.call_helper(Helper::Decline, &[vm, frame, first], I32);
+        self.return_with(status);
         self.enter_block(body);
     }
 
@@ -271,6 +290,13 @@ impl<'a> Translator<'a> {
 
     fn finish(&mut self, status: Status) {
         let status = self.constant(I32, status as i64);
+        self.return_with(status);
+    }
+
+    fn return_with(&mut self, status: Value) {
+        if let Frame::Pinned { old } = self.frame {
+            self.builder.ins().set_pinned_reg(old);
+        }
         self.builder.ins().return_(&[status]);
     }
 }

@@ -129,7 +129,7 @@ impl Translator<'_> {
         pins: &mut Vec<(Helper, Value)>,
     ) -> Address {
         let (mut base, mut offset) = match place.base {
-            Base::Frame => (self.frame, self.offset_of(place.offset)),
+            Base::Frame => (self.frame(), self.offset_of(place.offset)),
             Base::Address(slot) => (self.read(Input::Slot(slot), Scalar::Word), place.offset),
             Base::Object(object) | Base::Named(object) => (self.object(object), place.offset),
             Base::Defaults { owner, is_class } => {

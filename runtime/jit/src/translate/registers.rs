@@ -100,7 +100,7 @@ impl Translator<'_> {
     }
 
     pub fn slot_address(&mut self, slot: Slot) -> Value {
-        self.plus(self.frame, self.offset_of(slot).into())
+        self.frame_address(self.offset_of(slot))
     }
 
     /// Returns the unit that owns a slot, and the slot within that unit. An argument's slot belongs
@@ -124,7 +124,7 @@ impl Translator<'_> {
                 self.load(ty, pool, offset)
             }
             Input::Slot(slot) => match self.registers[self.at.unit].covering(slot) {
-                None => self.load(ty, self.frame, self.offset_of(slot)),
+                None => self.load_from_frame(ty, self.offset_of(slot)),
                 Some((_, cell)) if cell.scalar == scalar => self.builder.use_var(cell.variable),
                 // Only a part of the cell is read, which happens when a comparison takes the
                 // case-blind half of a name.
@@ -166,7 +166,7 @@ impl Translator<'_> {
     /// Makes Cranelift compute a value here, by also storing it in its slot. Its optimiser would
     /// otherwise compute it anew on each path that needs it, and keep all its inputs until then.
     pub fn pin(&mut self, slot: Slot, value: Value) {
-        self.store(value, self.frame, self.offset_of(slot));
+        self.store_in_frame(value, self.offset_of(slot));
     }
 
     pub fn write_in(&mut self, unit: usize, slot: Slot, value: Value) {
@@ -175,7 +175,7 @@ impl Translator<'_> {
             self.builder.def_var(cell.variable, value);
         }
         if cell.is_none_or(|cell| cell.is_traced) {
-            self.store(value, self.frame, self.plan.units[unit].base + slot);
+            self.store_in_frame(value, self.plan.units[unit].base + slot);
         }
     }
 
@@ -231,7 +231,7 @@ impl Translator<'_> {
             // Traced cells and the outermost `self` are always up to date in the frame.
             if !cell.is_traced && (unit, slot) != (0, SELF) {
                 let value = self.builder.use_var(cell.variable);
-                self.store(value, self.frame, self.plan.units[unit].base + slot);
+                self.store_in_frame(value, self.plan.units[unit].base + slot);
             }
         }
     }
@@ -245,7 +245,7 @@ impl Translator<'_> {
     pub fn reload_range(&mut self, unit: usize, range: Range<Slot>) {
         for (slot, cell) in self.registers[unit].within(range) {
             let value =
-                self.load(type_of(cell.scalar), self.frame, self.plan.units[unit].base + slot);
+                self.load_from_frame(type_of(cell.scalar), self.plan.units[unit].base + slot);
             self.builder.def_var(cell.variable, value);
         }
     }
@@ -276,7 +276,7 @@ impl Translator<'_> {
                 .find(|it| start + it.size() <= end)
             {
                 let zero = self.constant(type_of(scalar), 0);
-                self.store(zero, self.frame, self.plan.units[unit].base + start);
+                self.store_in_frame(zero, self.plan.units[unit].base + start);
                 start += scalar.size();
             }
         }

@@ -111,7 +111,7 @@ impl<'a> Translator<'a> {
         let frame = self.plus(outermost, self.offset_of(0).into());
         let [vm, frame] = [vm, frame].map(|address| self.builder.ins().bnot(address));
         self.builder.ins().call_indirect(self.bridge, bridge, &[vm, frame, step, helper]);
-        self.load(I32, self.frame, self.offset_of(quern_vm::internal::frame::STATUS))
+        self.load_from_frame(I32, self.offset_of(quern_vm::internal::frame::STATUS))
     }
 
     /// Emits the usual case of a step. If the step has none, this emits nothing and returns `None`.
