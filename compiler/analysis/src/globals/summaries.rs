@@ -15,11 +15,18 @@ use crate::inputs::{Class, File, Package};
 use crate::source::{expanded, extra_globals, globals, source};
 
 /// What one file of a dependency declares.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Summary {
     names: Box<[u64]>,
     /// Each file that it includes, as a hash of its path and a hash of its text.
     includes: Box<[(u64, u64)]>,
+}
+
+impl PartialEq for Summary {
+    /// Most lists are empty, and on some processors `memcmp` is slowest for those.
+    fn eq(&self, other: &Summary) -> bool {
+        self.names.iter().eq(&other.names) && self.includes.iter().eq(&other.includes)
+    }
 }
 
 /// The names of those classes of the package that have a summary which still holds, in their order.

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use salsa::{Durability, Setter};
 use smallvec::SmallVec;
 
-use super::roster::{Listed, Roster};
+use super::roster::{List, Listed, Roster};
 use super::{Class, ClassOrigin, File, Package, Project, compare_names, include_key};
 use crate::db::Database;
 use crate::frozen::Mode;
@@ -129,7 +129,7 @@ impl Loader {
             for &(name, class) in classes.iter().rev() {
                 by_name.entry(name.name).or_default().push((rank as u32, class));
             }
-            for listed in roster.includes {
+            for listed in roster.includes.into_files() {
                 let path = spec.relative(&listed.path).display();
                 let key = include_key(&format!("{}/{path}", spec.name));
                 let extra = extra_paths.iter().position(|extra| *extra == *listed.path);
@@ -195,11 +195,11 @@ impl Loader {
         db: &mut Database,
         package: Package,
         spec: &PackageSpec,
-        files: Vec<Listed>,
+        files: List,
         earlier: &FxHashMap<Name, SmallVec<[(u32, Class); 1]>>,
     ) -> Vec<(Ident, Class)> {
-        let mut classes = Vec::with_capacity(files.len());
-        for listed in files {
+        let mut classes = Vec::with_capacity(spec.classes.len());
+        for listed in files.into_files() {
             let (name, file) = (listed.name, self.file(db, package, spec, listed));
             classes.push(self.class(db, package, name, ClassOrigin::Source(file)));
         }

@@ -1,6 +1,7 @@
 //! The names of a package's files. Finding them takes no database, so any thread can do it.
 
 use std::borrow::Cow;
+use std::ops::Range;
 use std::path::{Path, PathBuf, is_separator};
 use std::sync::Arc;
 
@@ -11,8 +12,15 @@ use crate::PackageSpec;
 #[derive(Default)]
 pub struct Roster {
     /// Sorted by [`compare_names`](super::compare_names), and namesakes by their paths.
-    pub(super) classes: Vec<Listed>,
-    pub(super) includes: Vec<Listed>,
+    pub(super) classes: List,
+    pub(super) includes: List,
+}
+
+#[derive(Default)]
+pub(super) struct List {
+    stems: String,
+    /// Each file, with the place of its name in `stems`.
+    files: Vec<(Range<usize>, Arc<Path>)>,
 }
 
 pub(super) struct Listed {
@@ -23,28 +31,33 @@ pub(super) struct Listed {
 
 impl Roster {
     pub fn of(package: &PackageSpec) -> Roster {
-        Roster { classes: list(&package.classes, true), includes: list(&package.includes, false) }
+        let mut classes = List::of(&package.classes);
+        let lower = classes.stems.as_bytes().to_ascii_lowercase();
+        classes.files.sort_by_key(|(stem, _)| &lower[stem.clone()]);
+        for namesakes in classes.files.chunk_by_mut(|a, b| lower[a.0.clone()] == lower[b.0.clone()])
+        {
+            namesakes.sort_by(|a, b| a.1.cmp(&b.1));
+        }
+        Roster { classes, includes: List::of(&package.includes) }
     }
 }
 
-fn list(paths: &[PathBuf], sorts: bool) -> Vec<Listed> {
-    let mut stems = String::new();
-    let add = |path: &PathBuf| {
-        let start = stems.len();
-        stems += &stem(path);
-        start..stems.len()
-    };
-    let ranges: Vec<_> = paths.iter().map(add).collect();
-    let names = Ident::of_each(&ranges, |range| &stems[range.clone()]);
-    stems.make_ascii_lowercase();
-    let keys = ranges.into_iter().map(|range| &stems.as_bytes()[range]);
-    let mut entries: Vec<_> = keys.zip(paths).zip(names).collect();
-    if sorts {
-        entries.sort_by_key(|&(key, _)| key);
+impl List {
+    fn of(paths: &[PathBuf]) -> List {
+        let mut stems = String::new();
+        let add = |path: &PathBuf| {
+            let start = stems.len();
+            stems += &stem(path);
+            (start..stems.len(), path.as_path().into())
+        };
+        List { files: paths.iter().map(add).collect(), stems }
     }
-    let listed =
-        |((_, path), name): ((_, &PathBuf), _)| Listed { name, path: path.as_path().into() };
-    entries.into_iter().map(listed).collect()
+
+    /// The names are interned only here, since threads that add names slow one another.
+    pub fn into_files(self) -> impl Iterator<Item = Listed> {
+        let names = Ident::of_each(&self.files, |(stem, _)| &self.stems[stem.clone()]);
+        names.into_iter().zip(self.files).map(|(name, (_, path))| Listed { name, path })
+    }
 }
 
 /// `Path::file_stem` is several times slower, which a small mod on a large game would notice.
