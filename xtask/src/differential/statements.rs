@@ -42,7 +42,7 @@ const SIMPLE: &[&str] = &[
     "{A}.Add({k});",
     "a0[a0.Length] = {i};",
     "MyA[MyA.Length] = {i};",
-    "i1 = a0.Length; a0[i1] = {i}; a0[i1] = i0;",
+    "i1 = a0.Length; a0[i1] = {k}; a0[i1] = i0;",
     "a0.Length = a0.Length - 1;",
     "MyA.Remove(MyA.Length - 1, 1);",
     "Words[Words.Length] = {s};",
@@ -98,7 +98,9 @@ pub fn program(seed: u64, ending: Ending) -> String {
         + &writer.block(4, 0));
     if writer.random.u32(..50) == 0 {
         let body = [(); 3].map(|()| writer.pick(CHEAP)).join("\n");
-        text += &format!("for (Round2 = 0; Round2 < 300000; Round2++)\n{{\n{body}\n}}\n");
+        let (outer, inner) = if writer.random.bool() { (1, 300_000) } else { (3, 150_000) };
+        text += &format!("for (Round1 = 0; Round1 < {outer}; Round1++)\n");
+        text += &format!("for (Round2 = 0; Round2 < {inner}; Round2++)\n{{\n{body}\n}}\n");
     }
     for (_, call) in writer.calls.clone() {
         text += &(writer.fill(&call, 1) + ";\n");
