@@ -6,7 +6,6 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use aho_corasick::AhoCorasick;
 use quern_analysis::body::{Body, Flaws};
 use quern_analysis::classes::lineage;
 use quern_analysis::db::{Database, Db, project};
@@ -179,8 +178,8 @@ impl Reports {
         {
             return None;
         }
-        let words = names.iter().map(|name| name.as_str());
-        let search = AhoCorasick::builder().ascii_case_insensitive(true).build(words).ok()?;
+        let search =
+            quern_analysis::diagnostic::search_for(names.iter().map(|name| name.as_str()))?;
         let is_concerned = |report: &Report| {
             !(report.diagnostics.is_empty() && report.outside_causes.is_empty())
                 || report.version.as_ref().is_none_or(|it| search.is_match(&*it.text))

@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use aho_corasick::AhoCorasick;
 use quern_syntax::unexpanded::guarded::{self, Reach};
 use quern_text::{Ident, Name};
 use rustc_hash::FxHashSet;
@@ -63,8 +64,7 @@ pub fn guarded_declarations(db: &dyn Db, missing: &[MissingName]) -> Vec<Guarded
             || file.class(db).is_some() && !expanded(db, file).map.inactive_branches().is_empty()
     };
     let words: FxHashSet<&str> = missing.iter().map(|missing| missing.name.as_str()).collect();
-    let search =
-        aho_corasick::AhoCorasick::builder().ascii_case_insensitive(true).build(words).ok();
+    let search = search_for(words.into_iter());
     // Searching for the names is ten times as fast as lexing.
     let may_declare = |&file: &File| {
         let text = &*source(db, file).text;
@@ -103,6 +103,14 @@ pub fn guarded_declarations(db: &dyn Db, missing: &[MissingName]) -> Vec<Guarded
     }
     found.sort_by(|a, b| a.path.cmp(&b.path));
     found
+}
+
+/// Finds any of these words in any letter case. It is `None` for very many, since the time to build
+/// it grows with the square of their number.
+pub fn search_for<'a>(words: impl ExactSizeIterator<Item = &'a str>) -> Option<AhoCorasick> {
+    const MOST_WORDS: usize = 2000;
+    let words = Some(words).filter(|words| words.len() <= MOST_WORDS)?;
+    AhoCorasick::builder().ascii_case_insensitive(true).build(words).ok()
 }
 
 /// Whether a class of this name has the members that `file` declares. Any class may include a file.

@@ -21,7 +21,7 @@ pub(crate) use allow::is_allowed;
 pub use code::{Code, Severity};
 pub use finding::{Among, At, Declaration, Finding, Findings};
 pub use fix::{Edit, Fix};
-pub use guarded::{GuardedDeclaration, guarded_declarations};
+pub use guarded::{GuardedDeclaration, guarded_declarations, search_for};
 pub use place::place_in_text;
 pub(crate) use report::loses_text;
 pub use report::{

@@ -24,6 +24,9 @@ pub struct Table {
     /// The slots for the functions of interfaces, which are numbered across all classes.
     pub interface_slots: Cell<*const Slot>,
     pub interface_count: Cell<u32>,
+    state_name: Option<Ident>,
+    /// The state's `BeginState` and `EndState` events. An event that does nothing is `None`.
+    pub transitions: OnceCell<[Option<Ref<Function>>; 2]>,
     pub details: Ref<Details>,
 }
 
@@ -31,11 +34,8 @@ pub struct Details {
     /// The table's state, and then the states that it inherits from. The list is empty for the
     /// table outside any state.
     pub states: Vec<State>,
-    state_name: Option<Ident>,
     interface_slots: RefCell<Vec<Slot>>,
     by_name: RefCell<FxHashMap<Name, Option<Ref<Function>>>>,
-    /// The state's `BeginState` and `EndState` events. An event that does nothing is `None`.
-    pub transitions: OnceCell<[Option<Ref<Function>>; 2]>,
 }
 
 #[derive(Clone, Copy)]
@@ -85,25 +85,31 @@ impl Ref<Table> {
 
     #[inline]
     pub fn state_name(self) -> Option<Ident> {
-        self.details.state_name
+        self.state_name
     }
 }
 
 impl Vm {
     pub(super) fn new_table(&mut self, class: Ref<Class>, states: Vec<State>) -> Ref<Table> {
+        let state_name = states.first().map(|state| state.declaration().name);
         let details = self.arena.keep(Details {
-            state_name: states.first().map(|state| state.declaration().name),
             states,
             interface_slots: RefCell::default(),
             by_name: RefCell::default(),
-            transitions: OnceCell::new(),
         });
         let slots = class.first_slot as usize + class.functions.len();
         let memory = self.arena.keep(Block::new(size_of::<Table>() + slots * 8)).start();
         let interface_slots = Cell::new(std::ptr::null());
         // SAFETY: the arena keeps the block, whose zeros after the table are empty slots.
         unsafe {
-            memory.set(Table { class, interface_slots, interface_count: Cell::new(0), details });
+            memory.set(Table {
+                class,
+                interface_slots,
+                interface_count: Cell::new(0),
+                state_name,
+                transitions: OnceCell::new(),
+                details,
+            });
             Ref::from_raw(memory)
         }
     }

@@ -192,7 +192,7 @@ impl Vm {
 
     #[inline(always)]
     fn transition(&mut self, table: Ref<Table>, which: usize) -> Outcome<Option<Ref<Function>>> {
-        match table.details.transitions.get() {
+        match table.transitions.get() {
             Some(known) => Ok(known[which]),
             None => Ok(self.find_transitions(table)?[which]),
         }
@@ -209,7 +209,7 @@ impl Vm {
                     && !it.is(quern_bytecode::FunctionFlags::STATIC)
             });
         }
-        Ok(*table.details.transitions.get_or_init(|| found))
+        Ok(*table.transitions.get_or_init(|| found))
     }
 
     /// Calls `BeginState` or `EndState` with the name of the other state.
