@@ -26,25 +26,42 @@ impl Translator<'_> {
     ) -> Option<()> {
         let given: Vec<Input> = arguments.iter().flatten().map(|&(input, _)| input).collect();
         let text = self.read(*given.first()?, Scalar::Word);
-        if idiom == Idiom::FirstUnit {
-            let unit = self.first_unit(text);
-            self.write(to, unit);
-            return Some(());
+        let general = |this: &mut Self| this.pure(to, result, arguments);
+        match idiom {
+            Idiom::FirstUnit => {
+                let unit = self.first_unit(text);
+                self.write(to, unit);
+            }
+            Idiom::OneUnit => self.in_buffer_or(text, general, |this, otherwise| {
+                this.one_unit(to, text, given[1], otherwise)
+            }),
+            Idiom::FindUnit(unit) if HAS_VECTORS => {
+                self.in_buffer_or(text, general, |this, otherwise| {
+                    this.find_unit(to, text, unit, otherwise)
+                })
+            }
+            Idiom::FindUnit(_) => general(self),
         }
+        Some(())
+    }
+
+    /// Emits `quick` for a string that has a buffer. `general` serves any other, and is the block to
+    /// which `quick` can leave.
+    fn in_buffer_or(
+        &mut self,
+        text: Value,
+        general: impl FnOnce(&mut Self),
+        quick: impl FnOnce(&mut Self, Block),
+    ) {
         let [otherwise, done] = [(); 2].map(|()| self.next_block());
         let has_buffer = self.has_buffer(text);
         self.leave_unless(has_buffer, otherwise);
-        match idiom {
-            Idiom::OneUnit => self.one_unit(to, text, given[1], otherwise),
-            Idiom::FindUnit(unit) if HAS_VECTORS => self.find_unit(to, text, unit, otherwise),
-            _ => self.pure(to, result, arguments),
-        }
+        quick(self, otherwise);
         self.builder.ins().jump(done, &[]);
         self.enter_block(otherwise);
-        self.pure(to, result, arguments);
+        general(self);
         self.builder.ins().jump(done, &[]);
         self.enter_block(done);
-        Some(())
     }
 
     /// No buffer is empty, and a word without one has its first unit from bit 16 on.

@@ -92,7 +92,7 @@ impl Builder<'_> {
         } else if let Some(pure) = self.vm.pure_native(function)? {
             let to = destination(self)?;
             arguments.resize(pure.arity, None);
-            let idiom = self.idiom(function, call);
+            let idiom = self.idiom(function, call, &arguments);
             self.emit(Op::Pure { code: pure.code, to, result, arguments, idiom });
         } else {
             return Ok(false);
@@ -101,28 +101,35 @@ impl Builder<'_> {
     }
 
     /// The function must have a pure native, since that has checked its types.
-    fn idiom(&mut self, function: Ref<Function>, call: &Call) -> Option<Idiom> {
-        if function.name.class.simple_name() != known::OBJECT || self.vm.is_overridden(function) {
-            return None;
-        }
+    fn idiom(
+        &mut self,
+        function: Ref<Function>,
+        call: &Call,
+        lowered: &[op::Argument],
+    ) -> Option<Idiom> {
         let is = |name: &str| function.declaration.name.as_str().eq_ignore_ascii_case(name);
         let constant = |operand: Operand| match operand.kind() {
             OperandKind::Constant(index) => Some(&self.code.constants[index as usize]),
             _ => None,
         };
         let given = call.arguments.iter().rposition(|it| *it != Argument::Omitted)?;
-        match call.arguments[..=given] {
-            [Argument::Value(_)] if is("Asc") => Some(Idiom::FirstUnit),
-            [Argument::Value(_), Argument::Value(_), Argument::Value(count)] if is("Mid") => {
-                (self.source(count).ok()? == Input::Number(1)).then_some(Idiom::OneUnit)
+        let idiom = match call.arguments[..=given] {
+            [Argument::Value(_)] if is("Asc") => Idiom::FirstUnit,
+            [Argument::Value(_), Argument::Value(_), Argument::Value(_)]
+                if is("Mid") && matches!(lowered.get(2), Some(Some((Input::Number(1), _)))) =>
+            {
+                Idiom::OneUnit
             }
             [Argument::Value(_), Argument::Value(wanted)] if is("InStr") => {
                 let Constant::String(wanted) = constant(wanted)? else { return None };
                 let &[unit] = wanted.as_bytes() else { return None };
-                Some(Idiom::FindUnit(unit))
+                Idiom::FindUnit(unit)
             }
-            _ => None,
-        }
+            _ => return None,
+        };
+        let is_built_in =
+            function.name.class.simple_name() == known::OBJECT && !self.vm.is_overridden(function);
+        is_built_in.then_some(idiom)
     }
 
     fn intrinsic_of(&mut self, function: Ref<Function>) -> Option<Intrinsic> {

@@ -26,10 +26,10 @@ impl Vm {
             && takes_name
             && signature.parts.is_empty()
             && signature.result.is_none()
-            && native_step(linked).is_some()
             && !self.is_overridden(function);
-        function.native_step.set(native_step(linked));
-        suits.then_some(goto_state as MachineCode)
+        let step = suits.then(|| native_step(linked)).flatten()?;
+        function.native_step.set(Some(step));
+        Some(goto_state)
     }
 
     /// Finds the table for a call that gives only the state's name, and keeps it with that call.

@@ -3,7 +3,6 @@
 //! They copy two blocks of eight units whatever the length, since a branch on it would be
 //! mispredicted. Each function changes nothing and returns false if it cannot do the write.
 
-use std::marker::PhantomData;
 use std::mem::MaybeUninit;
 
 use super::{Buffer, INLINE_UNITS, Ptr, SHORT_UNITS, Text, bytes, packed};
@@ -53,7 +52,7 @@ impl Text {
     pub(crate) fn try_overwrite(&mut self, source: &Text, start: usize, part: &[u16]) -> bool {
         let Some(last) = last_block(part.len()) else { return false };
         if self.buffer().is_none() && part.len() <= INLINE_UNITS {
-            let text = Text(packed(part) << 16 | part.len() << 1 | 1, PhantomData);
+            let text = Text::inline(packed(part), part.len());
             std::mem::forget(std::mem::replace(self, text));
             return true;
         }
