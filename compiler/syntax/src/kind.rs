@@ -180,6 +180,18 @@ impl Kind {
         self as u8 <= Kind::Directive as u8
     }
 
+    /// Whether this is a bracket, a comma or the like.
+    #[inline]
+    pub(crate) fn is_punctuation(self) -> bool {
+        (Kind::OpenParen..=Kind::Equals).contains(&self)
+    }
+
+    /// Whether a token of this kind can be the name of something.
+    #[inline]
+    pub(crate) fn is_interned(self) -> bool {
+        (self == Kind::Ident) | (self == Kind::Operator)
+    }
+
     /// Whether a statement starts after this token.
     pub(crate) fn ends_statement(self) -> bool {
         matches!(self, Kind::Semicolon | Kind::OpenBrace | Kind::CloseBrace)

@@ -120,18 +120,51 @@ pub(crate) fn bracket_end(bytes: &[u8], start: usize) -> Option<usize> {
 }
 
 #[inline]
+fn is_in_word(chunk: u8x16) -> u8x16 {
+    let is_letter = within(chunk | u8x16::splat(0x20), b'a', b'z');
+    is_letter | within(chunk, b'0', b'9') | any_of(chunk, b"_")
+}
+
+#[inline]
+fn is_filled(chunk: u8x16) -> u8x16 {
+    !any_of(chunk, b" \t\r\n")
+}
+
+/// What each of 64 bytes is, with the first in the lowest bit. Space follows the end of a text.
+pub(crate) struct Window {
+    /// The letters, digits and underscores.
+    pub in_word: u64,
+    /// All but spaces, tabs and line breaks.
+    pub filled: u64,
+}
+
+impl Window {
+    pub const SIZE: usize = 64;
+
+    #[inline(never)]
+    pub fn at(bytes: &[u8], start: usize) -> Window {
+        let (rest, mut padded) = (&bytes[start..], [b' '; Window::SIZE]);
+        let bytes = rest.first_chunk().unwrap_or_else(|| {
+            padded[..rest.len()].copy_from_slice(rest);
+            &padded
+        });
+        let mask = |test: fn(u8x16) -> u8x16| {
+            let chunks = bytes.as_chunks().0.iter().map(|&chunk| test(u8x16::from_array(chunk)));
+            chunks.rfold(0, |mask, marked| mask << 16 | u64::from(marked.to_bitmask()))
+        };
+        Window { in_word: mask(is_in_word), filled: mask(is_filled) }
+    }
+}
+
+#[inline]
 pub(crate) fn word_end(bytes: &[u8], start: usize) -> usize {
-    let ends = |chunk: u8x16| {
-        let is_letter = within(chunk | u8x16::splat(0x20), b'a', b'z');
-        !(is_letter | within(chunk, b'0', b'9') | any_of(chunk, b"_"))
-    };
-    find(bytes, start, ends).unwrap_or(bytes.len())
+    find(bytes, start, |chunk| !is_in_word(chunk)).unwrap_or(bytes.len())
 }
 
 /// The end of the spaces, tabs and line breaks at `start`.
 #[inline]
 pub(crate) fn space_end(bytes: &[u8], start: usize) -> usize {
-    find(bytes, start, |chunk| !any_of(chunk, b" \t\r\n")).unwrap_or(bytes.len())
+    find(bytes, start, is_filled).unwrap_or(bytes.len())
 }
 
 /// The end of the spaces and tabs at `start`.

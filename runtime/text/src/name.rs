@@ -38,10 +38,15 @@ impl Ident {
         interner::intern(text)
     }
 
-    /// Gives what [`Ident::new`] gives for the text of each item, but more quickly.
+    /// Gives what [`Ident::new`] gives for each of `count` texts, but more quickly. A text that is
+    /// not wanted gets `None`'s identifier.
     #[doc(hidden)]
-    pub fn of_each<'a, T>(items: &'a [T], text: impl Fn(&'a T) -> &'a str) -> Vec<Ident> {
-        interner::intern_all(items, text)
+    pub fn of_each<'a>(
+        count: usize,
+        is_wanted: impl Fn(usize) -> bool,
+        text: impl Fn(usize) -> &'a str,
+    ) -> Vec<Ident> {
+        interner::intern_all(count, is_wanted, text)
     }
 
     /// This keeps the text for ever, which formatting the identifier does not.
@@ -111,8 +116,7 @@ mod tests {
     fn known_names_have_their_declared_ids() {
         for (id, text) in known::SPELLINGS.iter().enumerate() {
             assert_eq!(Name::new(&text.to_uppercase()), Name(id as u32), "{text} is listed twice");
-            assert_eq!(known::find(&text.to_uppercase()), Some(Name(id as u32)));
-            assert_eq!(known::find(&format!("{text}_")), None);
+
         }
     }
 }

@@ -172,7 +172,7 @@ fn timers_named(db: &dyn Db, class: Class) -> FxHashMap<Name, TimerUses> {
         match kind {
             Kind::Ident => {
                 function =
-                    known::find(span.of(text)).filter(|&word| is_timer_function(word)).or(function)
+                    Some(Name::new(span.of(text))).filter(|&word| is_timer_function(word)).or(function)
             }
             Kind::Name if let Some(function) = function.take() => {
                 let uses = timers.entry(Name::new(span.of(text).trim_matches('\''))).or_default();

@@ -37,7 +37,7 @@ impl<B: Builder> Parser<'_, B> {
     }
 
     fn at_header(&self) -> bool {
-        (self.at_word("class") || self.at_word("interface")) && self.kind_at(1) == Kind::Ident
+        (self.at_word(known::CLASS) || self.at_word(known::INTERFACE)) && self.kind_at(1) == Kind::Ident
     }
 
     /// Parses one member. If that fails, skips to where the next one starts.
@@ -126,7 +126,7 @@ impl<B: Builder> Parser<'_, B> {
             && !(self.starts_line(0) && self.at_declaration_after_header())
         {
             let specifier = self.mark();
-            let within = self.at_word("within");
+            let within = self.at_word(known::WITHIN);
             self.keyword();
             if within {
                 self.path("the name of a class");
@@ -150,12 +150,12 @@ impl<B: Builder> Parser<'_, B> {
     }
 
     fn at_declaration_after_header(&self) -> bool {
-        self.at_declaration() || self.at_word("cpptext")
+        self.at_declaration() || self.at_word(known::CPPTEXT)
     }
 
     /// `extends Base`
     fn extends(&mut self) {
-        if self.at_word("extends") {
+        if self.at_word(known::EXTENDS) {
             let mark = self.mark();
             self.keyword();
             self.path("the name of what is extended");
@@ -297,7 +297,7 @@ impl<B: Builder> Parser<'_, B> {
     /// `auto state Idle extends Alive { ignores Bump; function F() {} Begin: Sleep(1); }`
     fn state(&mut self) {
         let mark = self.mark();
-        while !self.at_word("state") {
+        while !self.at_word(known::STATE) {
             self.specifier();
         }
         self.keyword();
@@ -307,7 +307,7 @@ impl<B: Builder> Parser<'_, B> {
         self.expect(Kind::Ident, "the name of the state");
         self.extends();
         self.members(
-            |parser| parser.at_state() || parser.at_word("defaultproperties"),
+            |parser| parser.at_state() || parser.at_word(known::DEFAULTPROPERTIES),
             |parser| match parser.word_at(0) {
                 _ if parser.kind() == Kind::Ident && parser.kind_at(1) == Kind::Colon => {
                     parser.state_code()
@@ -362,7 +362,7 @@ impl<B: Builder> Parser<'_, B> {
             if parser.eat(Kind::Semicolon) {
                 return;
             }
-            if !parser.at_word("if") || parser.kind_at(1) != Kind::OpenParen {
+            if !parser.at_word(known::IF) || parser.kind_at(1) != Kind::OpenParen {
                 return parser.expected("`if (condition)` and the variables it sends");
             }
             let rule = parser.mark();

@@ -37,7 +37,7 @@ impl DefaultsText {
     pub fn parse(&self) -> FlatTree<'_> {
         let mut builder = FlatBuilder::new(self.0.len() / 16);
         parse_lines(self, &mut builder);
-        builder.finish(Kind::DefaultsBlock, &self.0, Vec::new())
+        builder.finish_unlexed(Kind::DefaultsBlock, &self.0)
     }
 
     /// Parses only the lines that start with `Begin`. They are all children of the root.
@@ -49,7 +49,7 @@ impl DefaultsText {
                 parser.line(reader, span);
             }
         }
-        builder.finish(Kind::DefaultsBlock, &self.0, Vec::new())
+        builder.finish_unlexed(Kind::DefaultsBlock, &self.0)
     }
 
     /// The span of a line without the space and separators that an unclosed value took with it.
@@ -275,13 +275,13 @@ impl<'a, B: Builder> DefaultsParser<'a, B> {
     #[inline]
     fn mark(&mut self, offset: u32) -> Mark {
         self.skip_to(offset);
-        Mark { first_child: self.builder.pending() as u32, offset: self.consumed }
+        Mark { position: self.builder.position() as u32, offset: self.consumed }
     }
 
     #[inline]
     fn wrap(&mut self, mark: Mark, kind: Kind) {
         let span = Span { start: mark.offset, end: self.consumed };
-        self.builder.node(kind, mark.first_child as usize, span);
+        self.builder.node(kind, mark.position as usize, span);
     }
 }
 

@@ -1,7 +1,7 @@
 //! Expressions. Scripts declare the precedence of their operators, which the parser does not know,
 //! so binary operators stay in a flat row.
 
-use quern_text::Name;
+use quern_text::known;
 
 use super::{Builder, Fixity, Mark, Parser};
 use crate::{Kind, limits};
@@ -53,7 +53,7 @@ impl<B: Builder> Parser<'_, B> {
             is_chain = true;
             self.operators += 1;
             if self.operators > limits::OPERATORS {
-                self.give_up(format!(
+                self.give_up(format_args!(
                     "this expression has more than {} operators",
                     limits::OPERATORS
                 ));
@@ -78,7 +78,7 @@ impl<B: Builder> Parser<'_, B> {
     }
 
     fn at_word_operator(&self, fixity: Fixity) -> bool {
-        self.kind() == Kind::Ident && (self.is_operator)(Name::new(self.text_at(0)), fixity)
+        self.kind() == Kind::Ident && (self.is_operator)(self.word_at(0), fixity)
     }
 
     /// `-A++`
@@ -87,7 +87,7 @@ impl<B: Builder> Parser<'_, B> {
         let before_value = matches!(self.kind_at(1), Kind::Ident | Kind::Number | Kind::String);
         if self.kind() == Kind::Operator || before_value && self.at_word_operator(Fixity::Prefix) {
             if !matches!(self.text_at(0), "-" | "+" | "!" | "~" | "++" | "--")
-                && !(self.is_operator)(Name::new(self.text_at(0)), Fixity::Prefix)
+                && !(self.is_operator)(self.word_at(0), Fixity::Prefix)
             {
                 self.expected("a value");
                 return self.wrap(mark, Kind::Error);
@@ -116,7 +116,7 @@ impl<B: Builder> Parser<'_, B> {
             }
             Kind::Operator | Kind::Ident => {
                 !starts_operand(self.kind_at(1))
-                    && (self.is_operator)(Name::new(self.text_at(0)), Fixity::Postfix)
+                    && (self.is_operator)(self.word_at(0), Fixity::Postfix)
             }
             _ => false,
         }
@@ -153,6 +153,7 @@ impl<B: Builder> Parser<'_, B> {
         self.depth = depth;
     }
 
+    #[inline(always)]
     fn close(&mut self, kind: Kind, what: &str) {
         if !self.lost {
             self.expect(kind, what);
@@ -161,7 +162,7 @@ impl<B: Builder> Parser<'_, B> {
 
     /// `(A,, C)`
     fn arguments(&mut self) {
-        self.bump();
+        if self.kind() == Kind::OpenParen { self.punctuation() } else { self.bump() }
         if self.eat(Kind::CloseParen) {
             return;
         }
@@ -183,7 +184,7 @@ impl<B: Builder> Parser<'_, B> {
                 self.wrap(mark, Kind::ObjectLiteral);
             }
             Kind::Ident
-                if self.at_word("new")
+                if self.at_word(known::NEW)
                     && matches!(self.kind_at(1), Kind::Ident | Kind::OpenParen) =>
             {
                 self.new_expression(mark)
@@ -198,7 +199,7 @@ impl<B: Builder> Parser<'_, B> {
             }
             Kind::Ident | Kind::Number | Kind::String | Kind::Name => self.bump(),
             Kind::OpenParen => {
-                self.bump();
+                self.punctuation();
                 self.expression();
                 self.close(Kind::CloseParen, "`)`");
                 self.wrap(mark, Kind::Parenthesized);
@@ -212,7 +213,7 @@ impl<B: Builder> Parser<'_, B> {
 
     /// `class<Engine.Pawn>(`
     fn at_class_cast(&self) -> bool {
-        if self.kind_at(1) != Kind::Operator || self.text_at(1) != "<" || !self.at_word("class") {
+        if self.kind_at(1) != Kind::Operator || self.text_at(1) != "<" || !self.at_word(known::CLASS) {
             return false;
         }
         let close = if self.kind_at(3) == Kind::Dot { 5 } else { 3 };

@@ -35,8 +35,8 @@ struct FileBuilder<'a> {
 }
 
 impl Builder for FileBuilder<'_> {
-    fn pending(&self) -> usize {
-        self.green.pending()
+    fn position(&self) -> usize {
+        self.green.position()
     }
 
     fn trivia(&mut self, span: Span) {
@@ -97,7 +97,7 @@ impl FileBuilder<'_> {
 
     /// Removes the opaque token that ends a node, if there is one, and gives its span.
     fn take_opaque(&mut self, first: usize, node: Span) -> Option<Span> {
-        let last = self.green.pending().checked_sub(1).filter(|&last| last >= first)?;
+        let last = self.green.position().checked_sub(1).filter(|&last| last >= first)?;
         let (Kind::Opaque, length) = self.green.peek(last)? else { return None };
         self.green.discard(last);
         Some(Span { start: node.end - length, end: node.end })
@@ -116,7 +116,7 @@ impl FileBuilder<'_> {
     }
 
     fn defaults(&mut self, span: Span) {
-        let (text, first) = (DefaultsText::new(span.of(self.text)), self.pending());
+        let (text, first) = (DefaultsText::new(span.of(self.text)), self.position());
         let defaults = Some(text.as_str());
         parse_lines(&text, &mut PartBuilder { file: self, start: span.start, defaults });
         self.green.node(Kind::DefaultsBlock, first, span);
@@ -124,7 +124,7 @@ impl FileBuilder<'_> {
 
     /// `<ClampMin=0|ToolTip=Any text>`. The closing bracket may be missing at the end of the file.
     fn metadata(&mut self, span: Span) {
-        let (first, text) = (self.pending(), self.text);
+        let (first, text) = (self.position(), self.text);
         let inside = &span.of(text)[1..];
         let mut at = span.start;
         self.piece(Kind::Operator, "<", &mut at);
@@ -143,7 +143,7 @@ impl FileBuilder<'_> {
 
     /// `Key=Value` or `Key`, without space around it.
     fn metadata_entry(&mut self, entry: &str, at: &mut u32) {
-        let (first, start) = (self.pending(), *at);
+        let (first, start) = (self.position(), *at);
         let (key, assignment) = entry.split_at(entry.find('=').unwrap_or(entry.len()));
         self.piece(Kind::Ident, key.trim_end(), at);
         self.piece(Kind::Whitespace, &key[key.trim_end().len()..], at);
@@ -194,8 +194,8 @@ struct PartBuilder<'a, 'b> {
 }
 
 impl Builder for PartBuilder<'_, '_> {
-    fn pending(&self) -> usize {
-        self.file.pending()
+    fn position(&self) -> usize {
+        self.file.position()
     }
 
     fn trivia(&mut self, span: Span) {

@@ -100,7 +100,7 @@ impl<B: Builder> Parser<'_, B> {
             self.expect(Kind::Ident, "the name of the function");
         }
         self.params();
-        if self.at_word("const") && self.kind_at(2) != Kind::Equals {
+        if self.at_word(CONST) && self.kind_at(2) != Kind::Equals {
             self.keyword();
         }
         self.eat(Kind::Metadata);

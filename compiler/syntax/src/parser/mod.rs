@@ -11,9 +11,7 @@ mod functions;
 mod statements;
 mod variables;
 
-use std::cell::Cell;
-
-use quern_text::{Name, known};
+use quern_text::{Ident, Name, known};
 
 pub use defaults::DefaultsText;
 pub(crate) use defaults::range_in;
@@ -46,16 +44,16 @@ pub enum BodyForm {
 
 /// Parses only the class declaration. The rest of the file is left out of the tree.
 pub fn parse_header<'a>(text: &'a str, tokens: &Tokens) -> FlatTree<'a> {
-    let mut parser = Parser::new(text, tokens, &|_, _| false, FlatBuilder::new(16));
+    let mut parser = Parser::without_idents(text, tokens, &|_, _| false, FlatBuilder::new(16));
     parser.header_only();
-    parser.builder.finish(Kind::File, text, parser.errors)
+    parser.builder.finish(Kind::File, text, parser.idents, parser.errors)
 }
 
 /// Parses the declarations of a file, and leaves its bodies and defaults unread.
 pub fn parse_outline<'a>(text: &'a str, tokens: &Tokens) -> FlatTree<'a> {
     let mut parser = Parser::new(text, tokens, &|_, _| false, FlatBuilder::new(tokens.kinds.len()));
     parser.file();
-    parser.builder.finish(Kind::File, text, parser.errors)
+    parser.builder.finish(Kind::File, text, parser.idents, parser.errors)
 }
 
 pub fn parse_body(text: &str, form: BodyForm, is_operator: IsOperator) -> Tree {
@@ -71,13 +69,13 @@ pub fn parse_flat_body<'a>(text: &'a str, form: BodyForm, is_operator: IsOperato
     let tokens = lex(text);
     let mut parser = Parser::new(text, &tokens, is_operator, FlatBuilder::new(tokens.kinds.len()));
     parser.body(form);
-    parser.builder.finish(Kind::Body, text, parser.errors)
+    parser.builder.finish(Kind::Body, text, parser.idents, parser.errors)
 }
 
 /// Where a node will start.
 #[derive(Clone, Copy)]
 struct Mark {
-    first_child: u32,
+    position: u32,
     offset: u32,
 }
 
@@ -86,8 +84,8 @@ struct Parser<'a, B> {
     tokens: &'a Tokens,
     is_operator: IsOperator<'a>,
     at: usize,
-    /// Remembers which keyword each of the nearest tokens is, because several rules ask about each.
-    words: [Cell<(usize, Name)>; 4],
+    /// The word or operator that each token is. It is empty if only a few tokens will be read.
+    idents: Vec<Ident>,
     /// How much of the text is in the tree.
     consumed: u32,
     builder: B,
@@ -104,13 +102,20 @@ struct Parser<'a, B> {
 
 impl<'a, B: Builder> Parser<'a, B> {
     fn new(text: &'a str, tokens: &'a Tokens, is_operator: IsOperator<'a>, builder: B) -> Self {
+        let Tokens { kinds, spans, .. } = tokens;
+        let idents =
+            Ident::of_each(kinds.len(), |at| kinds[at].is_interned(), |at| spans[at].of(text));
+        Parser { idents, ..Parser::without_idents(text, tokens, is_operator, builder) }
+    }
+
+    fn without_idents(text: &'a str, tokens: &'a Tokens, is_operator: IsOperator<'a>, builder: B) -> Self {
         let (lost, gave_up, half_closed) = (false, false, false);
         Parser {
             text,
             tokens,
             is_operator,
             at: 0,
-            words: std::array::from_fn(|_| Cell::new((usize::MAX, known::NONE))),
+            idents: Vec::new(),
             consumed: 0,
             builder,
             errors: Vec::new(),
@@ -142,21 +147,19 @@ impl<'a, B: Builder> Parser<'a, B> {
         self.tokens.spans.get(self.at + ahead).map_or("", |span| span.of(self.text))
     }
 
-    /// The keyword that stands `ahead` tokens from here, or `known::NONE` for any other token.
+    /// The word or operator that stands `ahead` tokens from here, or `known::NONE` for any other token.
+    #[inline]
     fn word_at(&self, ahead: usize) -> Name {
-        if self.kind_at(ahead) != Kind::Ident {
-            return known::NONE;
-        }
-        let (index, slot) = (self.at + ahead, &self.words[(self.at + ahead) % self.words.len()]);
-        if slot.get().0 != index {
-            slot.set((index, known::find(self.text_at(ahead)).unwrap_or(known::NONE)));
-        }
-        slot.get().1
+        self.idents.get(self.at + ahead).map_or_else(|| self.intern(ahead), |ident| ident.name)
     }
 
-    fn at_word(&self, word: &str) -> bool {
-        let span = self.span();
-        span.range().len() == word.len() && span.of(self.text).eq_ignore_ascii_case(word)
+    #[cold]
+    fn intern(&self, ahead: usize) -> Name {
+        if self.kind_at(ahead).is_interned() { Name::new(self.text_at(ahead)) } else { known::NONE }
+    }
+
+    fn at_word(&self, word: Name) -> bool {
+        self.word_at(0) == word
     }
 
     fn starts_line(&self, ahead: usize) -> bool {
@@ -174,12 +177,12 @@ impl<'a, B: Builder> Parser<'a, B> {
 
     fn mark(&mut self) -> Mark {
         self.flush_trivia();
-        Mark { first_child: self.builder.pending() as u32, offset: self.consumed }
+        Mark { position: self.builder.position() as u32, offset: self.consumed }
     }
 
     fn wrap(&mut self, mark: Mark, kind: Kind) {
         let span = Span { start: mark.offset, end: self.consumed };
-        self.builder.node(kind, mark.first_child as usize, span);
+        self.builder.node(kind, mark.position as usize, span);
     }
 
     fn empty_node(&mut self, kind: Kind) {
@@ -191,27 +194,46 @@ impl<'a, B: Builder> Parser<'a, B> {
         self.bump_as(self.kind());
     }
 
+    #[inline]
     fn bump_as(&mut self, kind: Kind) {
         if self.kind() != Kind::End {
-            let span = self.span();
-            self.builder.trivia(Span { start: self.consumed, end: span.start });
+            let span = self.advance();
             self.builder.token(kind, span);
-            (self.consumed, self.at) = (span.end, self.at + 1);
         }
+    }
+
+    /// Passes the current token, which is punctuation.
+    #[inline]
+    fn punctuation(&mut self) {
+        let (kind, span) = (self.kind(), self.advance());
+        self.builder.punctuation(kind, span);
+    }
+
+    #[inline]
+    fn advance(&mut self) -> Span {
+        let span = self.span();
+        self.builder.trivia(Span { start: self.consumed, end: span.start });
+        (self.consumed, self.at) = (span.end, self.at + 1);
+        span
     }
 
     fn keyword(&mut self) {
         self.bump_as(Kind::Keyword);
     }
 
+    #[inline(always)]
     fn eat(&mut self, kind: Kind) -> bool {
         let found = self.kind() == kind;
-        if found {
+        // The views of states and of the replication block ask for their opening brackets.
+        if found && kind.is_punctuation() && !matches!(kind, Kind::OpenParen | Kind::OpenBrace) {
+            self.punctuation();
+        } else if found {
             self.bump();
         }
         found
     }
 
+    #[inline(always)]
     fn expect(&mut self, kind: Kind, what: &str) -> bool {
         self.eat(kind) || {
             self.expected(what);
@@ -220,6 +242,7 @@ impl<'a, B: Builder> Parser<'a, B> {
     }
 
     /// Reports a mistake after which parsing can go on as if it had been put right.
+    #[cold]
     fn report(&mut self, span: Span, message: impl Into<String>) -> Option<&mut SyntaxError> {
         if self.lost || self.gave_up {
             return None;
@@ -229,6 +252,7 @@ impl<'a, B: Builder> Parser<'a, B> {
     }
 
     /// Reports that the current token is not `what`. The parser is lost from here on.
+    #[cold]
     fn expected(&mut self, what: &str) {
         if !self.lost && !self.gave_up {
             let error = self.unexpected_token(what);
@@ -305,17 +329,19 @@ impl<'a, B: Builder> Parser<'a, B> {
     }
 
     /// Counts one level of nesting. Past the limit, the parser gives up and this returns false.
+    #[inline]
     fn descend(&mut self) -> bool {
         self.depth += 1;
         if self.depth > limits::NESTING {
-            self.give_up(format!("this is nested more than {} levels deep", limits::NESTING));
+            self.give_up(format_args!("this is nested more than {} levels deep", limits::NESTING));
         }
         !self.gave_up
     }
 
-    fn give_up(&mut self, message: String) {
+    #[cold]
+    fn give_up(&mut self, message: std::fmt::Arguments) {
         if !std::mem::replace(&mut self.gave_up, true) {
-            self.errors.push(SyntaxError::new(ErrorKind::Limit, self.span(), message));
+            self.errors.push(SyntaxError::new(ErrorKind::Limit, self.span(), message.to_string()));
         }
         let rest = Span { start: self.consumed, end: self.text.len() as u32 };
         if rest.start < rest.end {

@@ -96,7 +96,7 @@ impl<B: Builder> Parser<'_, B> {
     /// `{ S T }`. A missing `}` is not reported here, because the outline reports it.
     fn block(&mut self) {
         let mark = self.mark();
-        self.bump();
+        self.punctuation();
         self.statements();
         self.eat(Kind::CloseBrace);
         self.wrap(mark, Kind::Block);
@@ -279,9 +279,11 @@ impl<B: Builder> Parser<'_, B> {
 
     /// `(A < B)`
     fn condition(&mut self) {
-        if !self.expect(Kind::OpenParen, "`(`") {
+        if self.kind() != Kind::OpenParen {
+            self.expected("`(`");
             return self.guarded(|_| {}, |kind| kind == Kind::Semicolon);
         }
+        self.punctuation();
         self.guarded(
             |parser| {
                 parser.whole_expression();
@@ -321,9 +323,9 @@ impl<B: Builder> Parser<'_, B> {
     /// `if (A) S else if (B) T else U`. All branches share one node, so a long chain is not deep.
     fn if_statement(&mut self) -> Kind {
         self.headed(Kind::If);
-        while self.at_word("else") {
+        while self.at_word(known::ELSE) {
             self.keyword();
-            if !self.at_word("if") {
+            if !self.at_word(known::IF) {
                 self.nested_statement();
                 break;
             }
@@ -366,11 +368,11 @@ impl<B: Builder> Parser<'_, B> {
     fn do_statement(&mut self) -> Kind {
         self.keyword();
         self.nested_statement();
-        if self.at_word("until") {
+        if self.at_word(known::UNTIL) {
             self.keyword();
             self.condition();
             self.eat(Kind::Semicolon);
-        } else if self.at_word("while") && !self.starts_line(0) {
+        } else if self.at_word(known::WHILE) && !self.starts_line(0) {
             if let Some(error) =
                 self.report(self.span(), "a `do` loop ends with `until`, not `while`")
             {

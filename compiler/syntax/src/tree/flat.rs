@@ -1,6 +1,7 @@
 //! A tree in one vector, for text that is lowered or checked, and dropped at once.
 //!
-//! The tree borrows its text and stores no trivia, so it needs no allocation for each element.
+//! The tree borrows its text, so it needs no allocation for each element. It stores no trivia, and
+//! no punctuation but opening brackets and what lies in text that was skipped.
 
 use quern_text::Ident;
 
@@ -9,9 +10,9 @@ use crate::{Kind, Span, SyntaxError};
 
 pub struct FlatTree<'a> {
     pub(super) text: &'a str,
-    /// The children of a node lie next to each other. The root is the last record.
+    /// A node follows its children, so the root is last. The first record stands for no element.
     records: Vec<Record>,
-    /// The tokens of the kind [`Kind::Ident`], which are quicker to intern all at once.
+    /// An entry for each token, as they are quicker to intern all at once. It may also be empty.
     idents: Vec<Ident>,
     pub errors: Vec<SyntaxError>,
 }
@@ -20,9 +21,13 @@ pub struct FlatTree<'a> {
 struct Record {
     kind: Kind,
     span: Span,
-    /// A token's range is empty. That of an identifier starts at its position in `idents`.
-    children: (u32, u32),
+    /// A node's first child, or a token's position in `idents`.
+    content: u32,
+    next_sibling: u32,
 }
+
+/// The index that ends a row of siblings.
+pub(super) const NO_RECORD: u32 = 0;
 
 impl FlatTree<'_> {
     pub fn root(&self) -> Element<'_> {
@@ -36,63 +41,90 @@ impl FlatTree<'_> {
     }
 
     #[inline]
-    pub(super) fn children(&self, index: u32) -> (u32, u32) {
-        self.records[index as usize].children
+    pub(super) fn first_child(&self, node: u32) -> u32 {
+        self.records[node as usize].content
     }
 
     #[inline]
-    pub(super) fn ident(&self, index: u32) -> Ident {
-        self.idents[self.children(index).0 as usize]
+    pub(super) fn next_sibling(&self, index: u32) -> u32 {
+        self.records[index as usize].next_sibling
+    }
+
+    #[inline]
+    pub(super) fn ident(&self, token: u32) -> Option<Ident> {
+        self.idents.get(self.records[token as usize].content as usize).copied()
     }
 }
 
+/// The elements without a parent are a row of siblings after the first record. Making a node of
+/// some of them changes one link, and copies nothing.
 pub(crate) struct FlatBuilder {
     records: Vec<Record>,
-    pending: Vec<Record>,
-    words: Vec<Span>,
+    last: u32,
+    /// How many tokens have been seen.
+    tokens: u32,
 }
 
 impl FlatBuilder {
     pub(crate) fn new(tokens: usize) -> FlatBuilder {
-        FlatBuilder {
-            records: Vec::with_capacity(tokens * 2),
-            pending: Vec::with_capacity(48),
-            words: Vec::with_capacity(tokens),
-        }
+        let mut records = Vec::with_capacity(tokens * 3 / 2 + 2);
+        let (kind, span) = (Kind::End, Span::default());
+        records.push(Record { kind, span, content: 0, next_sibling: NO_RECORD });
+        FlatBuilder { records, last: NO_RECORD, tokens: 0 }
+    }
+
+    /// Adds a record after `previous`, in place of whatever followed that.
+    #[inline(always)]
+    fn add(&mut self, previous: usize, kind: Kind, span: Span, content: u32) {
+        self.last = self.records.len() as u32;
+        self.records[previous].next_sibling = self.last;
+        self.records.push(Record { kind, span, content, next_sibling: NO_RECORD });
     }
 
     pub(crate) fn finish(
         mut self,
         kind: Kind,
         text: &str,
+        idents: Vec<Ident>,
         errors: Vec<SyntaxError>,
     ) -> FlatTree<'_> {
         self.node(kind, 0, (0..text.len()).into());
-        self.records.append(&mut self.pending);
-        let idents = Ident::of_each(&self.words, |word| word.of(text));
+
         FlatTree { text, records: self.records, idents, errors }
+    }
+
+    /// Finishes the tree of a text that has not been lexed, and so has no identifiers yet.
+    pub(crate) fn finish_unlexed(self, kind: Kind, text: &str) -> FlatTree<'_> {
+        let mut words = vec![Span::default(); self.tokens as usize];
+        for record in self.records.iter().filter(|it| matches!(it.kind, Kind::Ident | Kind::Keyword)) {
+            words[record.content as usize] = record.span;
+        }
+        let idents = Ident::of_each(words.len(), |at| words[at].end > 0, |at| words[at].of(text));
+        self.finish(kind, text, idents, Vec::new())
     }
 }
 
 impl Builder for FlatBuilder {
-    fn pending(&self) -> usize {
-        self.pending.len()
+    #[inline]
+    fn position(&self) -> usize {
+        self.last as usize
     }
 
     fn trivia(&mut self, _: Span) {}
 
+    #[inline]
     fn token(&mut self, kind: Kind, span: Span) {
-        let position = self.words.len() as u32;
-        self.pending.push(Record { kind, span, children: (position, position) });
-        if kind == Kind::Ident {
-            self.words.push(span);
-        }
+        self.add(self.position(), kind, span, self.tokens);
+        self.tokens += 1;
     }
 
-    fn node(&mut self, kind: Kind, first: usize, span: Span) {
-        let start = self.records.len() as u32;
-        self.records.extend_from_slice(&self.pending[first..]);
-        self.pending.truncate(first);
-        self.pending.push(Record { kind, span, children: (start, self.records.len() as u32) });
+    #[inline]
+    fn punctuation(&mut self, _: Kind, _: Span) {
+        self.tokens += 1;
+    }
+
+    #[inline]
+    fn node(&mut self, kind: Kind, position: usize, span: Span) {
+        self.add(position, kind, span, self.records[position].next_sibling);
     }
 }

@@ -74,7 +74,7 @@ impl<'a> GreenBuilder<'a> {
 }
 
 impl Builder for GreenBuilder<'_> {
-    fn pending(&self) -> usize {
+    fn position(&self) -> usize {
         self.pending.len()
     }
 

@@ -22,13 +22,17 @@ use crate::{Kind, Span};
 
 /// Receives a tree from a parser, children before their parent.
 pub(crate) trait Builder {
-    /// How many elements have no parent yet.
-    fn pending(&self) -> usize;
+    /// The place after the elements that have no parent yet.
+    fn position(&self) -> usize;
     /// Adds the text between two tokens. The span may be empty.
     fn trivia(&mut self, span: Span);
     fn token(&mut self, kind: Kind, span: Span);
-    /// Makes a node of the pending elements from `first` on.
-    fn node(&mut self, kind: Kind, first: usize, span: Span);
+    /// Adds a token that no typed view asks for.
+    fn punctuation(&mut self, kind: Kind, span: Span) {
+        self.token(kind, span);
+    }
+    /// Makes a node of the elements that have been added since an earlier position.
+    fn node(&mut self, kind: Kind, position: usize, span: Span);
 }
 
 /// A cursor that points at a node or a token of a green or a flat tree.
@@ -57,14 +61,15 @@ impl<'a> Element<'a> {
         Element { content, kind: Kind::ALL[usize::from(green.kind().0)], span }
     }
 
-    /// The children other than space, comments and directives.
+    /// The children other than space, comments and directives. A flat tree lacks most punctuation.
     #[inline]
     pub fn children(self) -> Children<'a> {
-        let (start, end) = match self.content {
-            Content::Flat(tree, index) => tree.children(index),
-            Content::GreenNode(_) | Content::GreenToken(_) => (0, self.span.start),
+        let next = match self.content {
+            Content::Flat(tree, index) if !self.is_token() => tree.first_child(index),
+            Content::Flat(..) => flat::NO_RECORD,
+            Content::GreenNode(_) | Content::GreenToken(_) => 0,
         };
-        Children { parent: self.content, next: start, bound: end }
+        Children { parent: self.content, next, offset: self.span.start }
     }
 
     /// The children that carry meaning: nodes, names and literals.
@@ -113,7 +118,12 @@ impl<'a> Element<'a> {
     #[inline(always)]
     pub fn ident(self) -> Ident {
         match self.content {
-            Content::Flat(tree, index) if self.kind == Kind::Ident => tree.ident(index),
+            Content::Flat(tree, index)
+                if (self.kind.is_interned() || self.kind == Kind::Keyword)
+                    && let Some(ident) = tree.ident(index) =>
+            {
+                ident
+            }
             _ => Ident::new(self.text()),
         }
     }
@@ -123,7 +133,7 @@ impl<'a> Element<'a> {
         self.ident().name
     }
 
-    /// Shows the tree with a line for each node and token. Trivia is left out.
+    /// Shows the tree with a line for each node and token. Trivia and punctuation are left out.
     pub fn dump(self) -> String {
         let mut text = String::new();
         let mut pending = vec![(self, 0)];
@@ -136,7 +146,8 @@ impl<'a> Element<'a> {
                 writeln!(text)
             };
             let first = pending.len();
-            pending.extend(element.children().map(|child| (child, depth + 2)));
+            let children = element.children().filter(|child| !child.kind.is_punctuation());
+            pending.extend(children.map(|child| (child, depth + 2)));
             pending[first..].reverse();
         }
         text
@@ -147,8 +158,8 @@ impl<'a> Element<'a> {
 pub struct Children<'a> {
     parent: Content<'a>,
     next: u32,
-    /// In a flat tree, the index after the last child. In a green one, the offset of the next child.
-    bound: u32,
+    /// Where the next child starts in the text. Only a green tree needs it.
+    offset: u32,
 }
 
 impl<'a> Iterator for Children<'a> {
@@ -162,9 +173,9 @@ impl<'a> Iterator for Children<'a> {
     #[inline(always)]
     fn find<P: FnMut(&Element<'a>) -> bool>(&mut self, mut is_wanted: P) -> Option<Element<'a>> {
         if let Content::Flat(tree, _) = self.parent {
-            while self.next < self.bound {
+            while self.next != flat::NO_RECORD {
                 let child = tree.element(self.next);
-                self.next += 1;
+                self.next = tree.next_sibling(self.next);
                 if is_wanted(&child) {
                     return Some(child);
                 }
@@ -172,8 +183,8 @@ impl<'a> Iterator for Children<'a> {
             return None;
         }
         loop {
-            let child = green_child(self.parent, self.next, self.bound)?;
-            (self.next, self.bound) = (self.next + 1, child.span.end);
+            let child = green_child(self.parent, self.next, self.offset)?;
+            (self.next, self.offset) = (self.next + 1, child.span.end);
             if !child.kind.is_trivia() && is_wanted(&child) {
                 return Some(child);
             }

@@ -144,8 +144,8 @@ impl Token<'_> {
 
     /// `const` is left out because here it starts the definition of a constant.
     fn is_specifier(&self) -> bool {
-        let word = known::find(self.text).filter(|&word| word != known::CONST);
-        word.is_some_and(|word| word == known::AUTO || is_function_specifier(word))
+        let word = (self.kind == Kind::Ident).then(|| Name::new(self.text));
+        word.is_some_and(|it| it == known::AUTO || it != known::CONST && is_function_specifier(it))
     }
 
     fn ends_piece(&self) -> bool {

@@ -29,22 +29,32 @@ pub(crate) fn intern_whole(text: &str) -> Ident {
 
 /// Interns many texts. Most of a lookup's time is spent waiting for memory, so this takes a batch
 /// of them through each stage together, and their waits overlap.
-pub(crate) fn intern_all<'a, T>(items: &'a [T], text: impl Fn(&'a T) -> &'a str) -> Vec<Ident> {
-    let mut idents = vec![const { known::NONE.known() }; items.len()];
+pub(crate) fn intern_all<'a>(
+    count: usize,
+    is_wanted: impl Fn(usize) -> bool,
+    text: impl Fn(usize) -> &'a str,
+) -> Vec<Ident> {
+    let mut idents = vec![const { known::NONE.known() }; count];
+    // Whether a text is wanted, or known, is hard to predict. So no branch depends on either.
     RECENT.with_borrow_mut(|recent| {
-        for (items, idents) in items.chunks(BATCH).zip(idents.chunks_mut(BATCH)) {
-            let (mut positions, mut hashes, mut missed) = ([0u8; BATCH], [0; BATCH], 0);
-            for (position, (item, ident)) in items.iter().zip(&mut *idents).enumerate() {
-                let key = Key::new(text(item));
-                let (packed, recent) = *recent.slot(key);
-                // Whether a text is known is hard to predict, so no branch depends on it.
-                (*ident, positions[missed % BATCH]) = (recent, position as u8);
-                hashes[missed % BATCH] = key.hash;
+        let (mut indices, mut hashes) = ([0u32; BATCH], [0; BATCH]);
+        for first in (0..count).step_by(BATCH) {
+            let (mut wanted, mut missed) = (0, 0);
+            for index in first..count.min(first + BATCH) {
+                indices[wanted % BATCH] = index as u32;
+                wanted += usize::from(is_wanted(index));
+            }
+            for position in 0..wanted {
+                let index = indices[position % BATCH];
+                let key = Key::new(text(index as usize));
+                let (packed, ident) = *recent.slot(key);
+                idents[index as usize] = ident;
+                (indices[missed % BATCH], hashes[missed % BATCH]) = (index, key.hash);
                 missed += usize::from(packed != key.packed);
             }
             INTERNER.touch(&mut hashes[..missed]);
-            for position in positions[..missed].iter().map(|&position| usize::from(position)) {
-                idents[position] = recent.find(text(&items[position]));
+            for index in indices[..missed].iter().map(|&index| index as usize) {
+                idents[index] = recent.find(text(index));
             }
         }
     });
@@ -62,7 +72,7 @@ pub(crate) fn spelling(id: u32) -> &'static str {
     SPELLINGS.0.get(whole as usize).map_or_else(|| known::SPELLINGS[whole as usize], |it| it.text)
 }
 
-const BATCH: usize = 64;
+const BATCH: usize = 256;
 const RECENT_BITS: u32 = 12;
 
 /// A thread's cache of short identifiers. Most repeat within a file.
@@ -224,10 +234,12 @@ mod tests {
         let text = |number: usize| {
             format!("{}{}", words[number % 5], ["", "s"][number / 5 % 2].repeat(number / 40))
         };
-        let texts: Vec<String> = (0..200).map(text).collect();
-        let idents = intern_all(&texts, String::as_str);
-        assert_eq!(idents, texts.iter().map(|text| intern(text)).collect::<Vec<_>>());
-        assert_eq!(idents.iter().map(Ident::to_string).collect::<Vec<_>>(), texts);
+        let texts: Vec<String> = (0..600).map(text).collect();
+        let idents = intern_all(texts.len(), |index| index % 7 > 0, |index| &texts[index]);
+        for (index, (ident, text)) in idents.into_iter().zip(&texts).enumerate() {
+            let text = if index % 7 > 0 { text } else { "None" };
+            assert_eq!((ident, ident.as_str()), (intern(text), text));
+        }
     }
 
     #[test]

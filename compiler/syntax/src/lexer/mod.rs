@@ -1,12 +1,14 @@
 //! Text to tokens. Trivia is not stored: it is whatever lies between two tokens.
 
+mod scanner;
+
 use std::ops::Range;
 
-use logos::Logos;
-use quern_text::known;
+use quern_text::{Name, known};
 
 use crate::parser::is_function_specifier;
 use crate::{Kind, Span, scan};
+use scanner::Scanner;
 
 /// The tokens of a text. The last one is an empty [`Kind::End`].
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -46,9 +48,7 @@ impl Tokens {
 /// Makes a token of every word and symbol, as the parser of bodies needs them.
 pub fn lex(text: &str) -> Tokens {
     let mut tokens = Tokens::with_room_for(text.len() / 4 + 4);
-    let mut at = 0;
-    while let Some((kind, span)) = token_after(text, at) {
-        at = span.end;
+    for (kind, span) in Scanner::new(text) {
         tokens.push(kind, span);
     }
     tokens.push(Kind::End, text.len()..text.len());
@@ -60,25 +60,6 @@ pub fn lex(text: &str) -> Tokens {
 pub fn lex_outline(text: &str) -> Tokens {
     let (tokens, balanced) = outline(text, BlockEnd::ClosingBrace);
     if balanced { tokens } else { outline(text, BlockEnd::BraceOrDeclaration).0 }
-}
-
-/// The first token that starts at or after `at`.
-#[inline(always)]
-fn token_after(text: &str, mut at: usize) -> Option<(Kind, Range<usize>)> {
-    let bytes = text.as_bytes();
-    loop {
-        let start = scan::space_end(bytes, at);
-        // Half of all tokens are words, and this finds one in half the time that logos needs.
-        if matches!(bytes.get(start)?, b'A'..=b'Z' | b'a'..=b'z' | b'_') {
-            return Some((Kind::Ident, start..scan::word_end(bytes, start)));
-        }
-        let mut lexer = Kind::lexer(&text[start..]);
-        let kind = lexer.next()?.unwrap_or(Kind::Unknown);
-        at = start + lexer.span().end;
-        if !matches!(kind, Kind::Trivia | Kind::Whitespace) {
-            return Some((kind, start..at));
-        }
-    }
 }
 
 /// What ends an opaque block.
@@ -94,8 +75,8 @@ enum BlockEnd {
 fn outline(text: &str, block_end: BlockEnd) -> (Tokens, bool) {
     let bytes = text.as_bytes();
     let mut tokens = Tokens::with_room_for(text.len() / 24 + 8);
-    let (mut open_braces, mut balanced, mut at) = (0i64, true, 0);
-    while let Some((mut kind, Range { start, mut end })) = token_after(text, at) {
+    let (mut open_braces, mut balanced, mut scanner) = (0i64, true, Scanner::new(text));
+    while let Some((mut kind, Range { start, mut end })) = scanner.next() {
         match kind {
             Kind::OpenBrace if opens_declarations(text, &tokens, start) => open_braces += 1,
             Kind::OpenBrace => {
@@ -117,6 +98,7 @@ fn outline(text: &str, block_end: BlockEnd) -> (Tokens, bool) {
                     balanced = false;
                     end
                 });
+                scanner.skip_to(end);
             }
             Kind::CloseBrace => open_braces -= 1,
             Kind::Operator
@@ -126,11 +108,12 @@ fn outline(text: &str, block_end: BlockEnd) -> (Tokens, bool) {
             {
                 if let Some(metadata_end) = metadata_end(bytes, start) {
                     (kind, end) = (Kind::Metadata, metadata_end);
+                    scanner.skip_to(end);
                 }
             }
             _ => {}
         }
-        at = end;
+
         tokens.push(kind, start..end);
     }
     tokens.push(Kind::End, text.len()..text.len());
@@ -203,7 +186,7 @@ fn starts_declaration(text: &str, mut at: usize) -> bool {
         let start = scan::blank_end(bytes, at);
         at = scan::word_end(bytes, start);
         let named = bytes.get(scan::blank_end(bytes, at)).is_some_and(u8::is_ascii_alphabetic);
-        match known::find(&text[start..at]).unwrap_or(known::NONE) {
+        match Name::new(&text[start..at]) {
             known::DEFAULTPROPERTIES => return true,
             known::FUNCTION | known::EVENT | known::DELEGATE | known::STATE => return named,
             word if named && (word == known::AUTO || is_function_specifier(word)) => {}
