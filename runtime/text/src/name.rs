@@ -116,7 +116,6 @@ mod tests {
     fn known_names_have_their_declared_ids() {
         for (id, text) in known::SPELLINGS.iter().enumerate() {
             assert_eq!(Name::new(&text.to_uppercase()), Name(id as u32), "{text} is listed twice");
-
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use quern_syntax::parser::{BodyForm, Fixity, parse_body};
+use quern_syntax::parser::{BodyForm, Fixity, parse_flat_body};
 use quern_syntax::{Element, Kind};
 
 use crate::tree;
@@ -22,7 +22,7 @@ pub fn possible(text: &str) -> Vec<Mistake> {
     let word_operators = ["Dot", "Cross", "ClockwiseFrom"].map(quern_text::Name::new);
     for body in tree::plain_bodies(text) {
         let is_operator = |name, fixity| fixity == Fixity::Binary && word_operators.contains(&name);
-        let tree = parse_body(&text[body.clone()], BodyForm::Function, &is_operator);
+        let tree = parse_flat_body(&text[body.clone()], BodyForm::Function, &is_operator);
         let Some(block) = tree.root().child(Kind::Block).filter(|_| tree.errors.is_empty()) else {
             continue;
         };

@@ -6,7 +6,7 @@
 use std::fmt::Write;
 
 use quern_syntax::Span;
-use quern_syntax::parser::{DefaultsText, parse_body};
+use quern_syntax::parser::{DefaultsText, parse_flat_body};
 use quern_syntax::{Element, Kind};
 
 use super::{show_function, show_member};
@@ -23,7 +23,7 @@ use crate::source::{expanded, line_starts};
 pub fn body_names(db: &dyn Db, body: Body) -> String {
     let (text, operators) = (typed_body(db, body).text(), operators(db, body.class(db)));
     let is_operator = |symbol, fixity| operators.get(symbol, fixity).is_some();
-    let tree = parse_body(text, body.key(db).form(), &is_operator);
+    let tree = parse_flat_body(text, body.key(db).form(), &is_operator);
     let placement = Placement::new(db, body);
     let placed = |found: &Reference| Reference { span: placement.span(found.span), ..*found };
     let references: Vec<_> = body_references(db, body).iter().map(placed).collect();

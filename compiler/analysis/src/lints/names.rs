@@ -171,8 +171,9 @@ fn timers_named(db: &dyn Db, class: Class) -> FxHashMap<Name, TimerUses> {
     for (kind, span) in tokens.kinds.iter().zip(&tokens.spans) {
         match kind {
             Kind::Ident => {
-                function =
-                    Some(Name::new(span.of(text))).filter(|&word| is_timer_function(word)).or(function)
+                function = Some(Name::new(span.of(text)))
+                    .filter(|&word| is_timer_function(word))
+                    .or(function)
             }
             Kind::Name if let Some(function) = function.take() => {
                 let uses = timers.entry(Name::new(span.of(text).trim_matches('\''))).or_default();

@@ -75,7 +75,8 @@ fn parsing_is_lossless() {
                 let tree = parser::parse_body(&text, form, &|_, _| false);
                 assert_eq!(tree.text(), text);
                 let flat = parser::parse_flat_body(&text, form, &|_, _| false);
-                assert_eq!((flat.root().dump(), &flat.errors), (tree.root().dump(), &tree.errors));
+                let copy = quern_syntax::FlatTree::copy_of(&tree.syntax(), &text);
+                assert_eq!((flat.root().dump(), &flat.errors), (copy.root().dump(), &tree.errors));
             }
             text = mutate(&text, &mut random);
         }

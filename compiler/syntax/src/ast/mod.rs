@@ -1,8 +1,7 @@
 //! Typed views of syntax trees.
 //!
-//! Only this module knows which child of a node is which. Each view wraps an [`Element`], so it
-//! works on a rowan tree and on a flat one alike, and costs nothing to make. A part is an `Option`
-//! wherever a syntax error can leave it out.
+//! Only this module knows which child of a node is which. Each view wraps an [`Element`], and costs
+//! nothing to make. A part is an `Option` wherever a syntax error can leave it out.
 
 mod declarations;
 mod defaults;

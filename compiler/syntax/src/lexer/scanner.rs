@@ -51,8 +51,8 @@ impl Iterator for Scanner<'_> {
             let length = (self.window.in_word >> offset).trailing_ones().max(1) as usize;
             let (mut kind, mut end) = (BY_FIRST_BYTE[usize::from(bytes[start])], start + length);
             let next = bytes.get(start + 1).copied().unwrap_or(b' ');
-            let may_go_on =
-                (kind == Kind::Equals) & (next == b'=') | (kind == Kind::Dot) & next.is_ascii_digit();
+            let may_go_on = (kind == Kind::Equals) & (next == b'=')
+                | (kind == Kind::Dot) & next.is_ascii_digit();
             if (kind == Kind::Unknown) | may_go_on {
                 let mut lexer = Kind::lexer(&self.text[start..]);
                 kind = lexer.next()?.unwrap_or(Kind::Unknown);
@@ -99,10 +99,11 @@ mod tests {
 
     #[test]
     fn the_tokens_are_those_that_logos_finds_by_itself() {
-        let pieces: Vec<&str> = "a|Mill_2|_|0|1.5f|0x1g|.|=|==|(|)|{|}|[|]|;|,|:|?|<|+|/|*|//|/*|*/|\
+        let pieces: Vec<&str> =
+            "a|Mill_2|_|0|1.5f|0x1g|.|=|==|(|)|{|}|[|]|;|,|:|?|<|+|/|*|//|/*|*/|\
             \"|'|\\|#exec|#| |\t|\n|\r\n|\0|\x0C|\u{A0}|é|`"
-            .split('|')
-            .collect();
+                .split('|')
+                .collect();
         let mut random = fastrand::Rng::with_seed(1);
         for _ in 0..3000 {
             let count = random.usize(..80);

@@ -37,7 +37,8 @@ impl<B: Builder> Parser<'_, B> {
     }
 
     fn at_header(&self) -> bool {
-        (self.at_word(known::CLASS) || self.at_word(known::INTERFACE)) && self.kind_at(1) == Kind::Ident
+        (self.at_word(known::CLASS) || self.at_word(known::INTERFACE))
+            && self.kind_at(1) == Kind::Ident
     }
 
     /// Parses one member. If that fails, skips to where the next one starts.

@@ -162,7 +162,11 @@ impl<B: Builder> Parser<'_, B> {
 
     /// `(A,, C)`
     fn arguments(&mut self) {
-        if self.kind() == Kind::OpenParen { self.punctuation() } else { self.bump() }
+        if self.kind() == Kind::OpenParen {
+            self.punctuation()
+        } else {
+            self.bump()
+        }
         if self.eat(Kind::CloseParen) {
             return;
         }
@@ -213,7 +217,10 @@ impl<B: Builder> Parser<'_, B> {
 
     /// `class<Engine.Pawn>(`
     fn at_class_cast(&self) -> bool {
-        if self.kind_at(1) != Kind::Operator || self.text_at(1) != "<" || !self.at_word(known::CLASS) {
+        if self.kind_at(1) != Kind::Operator
+            || self.text_at(1) != "<"
+            || !self.at_word(known::CLASS)
+        {
             return false;
         }
         let close = if self.kind_at(3) == Kind::Dot { 5 } else { 3 };

@@ -108,7 +108,12 @@ impl<'a, B: Builder> Parser<'a, B> {
         Parser { idents, ..Parser::without_idents(text, tokens, is_operator, builder) }
     }
 
-    fn without_idents(text: &'a str, tokens: &'a Tokens, is_operator: IsOperator<'a>, builder: B) -> Self {
+    fn without_idents(
+        text: &'a str,
+        tokens: &'a Tokens,
+        is_operator: IsOperator<'a>,
+        builder: B,
+    ) -> Self {
         let (lost, gave_up, half_closed) = (false, false, false);
         Parser {
             text,

@@ -5,7 +5,7 @@
 
 use quern_text::Ident;
 
-use super::{Builder, Content, Element};
+use super::{Builder, Element};
 use crate::{Kind, Span, SyntaxError};
 
 pub struct FlatTree<'a> {
@@ -13,17 +13,17 @@ pub struct FlatTree<'a> {
     /// A node follows its children, so the root is last. The first record stands for no element.
     records: Vec<Record>,
     /// An entry for each token, as they are quicker to intern all at once. It may also be empty.
-    idents: Vec<Ident>,
+    pub(super) idents: Vec<Ident>,
     pub errors: Vec<SyntaxError>,
 }
 
 #[derive(Clone, Copy)]
-struct Record {
-    kind: Kind,
-    span: Span,
+pub struct Record {
+    pub kind: Kind,
+    pub span: Span,
     /// A node's first child, or a token's position in `idents`.
-    content: u32,
-    next_sibling: u32,
+    pub(super) content: u32,
+    pub(super) next_sibling: u32,
 }
 
 /// The index that ends a row of siblings.
@@ -36,23 +36,7 @@ impl FlatTree<'_> {
 
     #[inline]
     pub(super) fn element(&self, index: u32) -> Element<'_> {
-        let Record { kind, span, .. } = self.records[index as usize];
-        Element { content: Content::Flat(self, index), kind, span }
-    }
-
-    #[inline]
-    pub(super) fn first_child(&self, node: u32) -> u32 {
-        self.records[node as usize].content
-    }
-
-    #[inline]
-    pub(super) fn next_sibling(&self, index: u32) -> u32 {
-        self.records[index as usize].next_sibling
-    }
-
-    #[inline]
-    pub(super) fn ident(&self, token: u32) -> Option<Ident> {
-        self.idents.get(self.records[token as usize].content as usize).copied()
+        Element { tree: self, record: &self.records[index as usize] }
     }
 }
 
@@ -90,13 +74,25 @@ impl FlatBuilder {
     ) -> FlatTree<'_> {
         self.node(kind, 0, (0..text.len()).into());
 
+        self.into_tree(text, idents, errors)
+    }
+
+    /// Gives the tree whose root is the last node.
+    pub(super) fn into_tree(
+        self,
+        text: &str,
+        idents: Vec<Ident>,
+        errors: Vec<SyntaxError>,
+    ) -> FlatTree<'_> {
         FlatTree { text, records: self.records, idents, errors }
     }
 
     /// Finishes the tree of a text that has not been lexed, and so has no identifiers yet.
     pub(crate) fn finish_unlexed(self, kind: Kind, text: &str) -> FlatTree<'_> {
         let mut words = vec![Span::default(); self.tokens as usize];
-        for record in self.records.iter().filter(|it| matches!(it.kind, Kind::Ident | Kind::Keyword)) {
+        for record in
+            self.records.iter().filter(|it| matches!(it.kind, Kind::Ident | Kind::Keyword))
+        {
             words[record.content as usize] = record.span;
         }
         let idents = Ident::of_each(words.len(), |at| words[at].end > 0, |at| words[at].of(text));

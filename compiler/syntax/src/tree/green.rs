@@ -4,7 +4,7 @@ use std::cell::RefCell;
 
 use rowan::{GreenNode, GreenToken, NodeOrToken, SyntaxKind};
 
-use super::{Builder, Element, SyntaxNode};
+use super::{Builder, SyntaxNode};
 use crate::{Kind, Span, SyntaxError};
 
 /// A lossless tree with the syntax errors of its text. Threads can share it.
@@ -15,10 +15,6 @@ pub struct Tree {
 }
 
 impl Tree {
-    pub fn root(&self) -> Element<'_> {
-        Element::green(NodeOrToken::Node(&self.green), 0)
-    }
-
     /// The root as one of rowan's red nodes, which know their parents and siblings.
     pub fn syntax(&self) -> SyntaxNode {
         SyntaxNode::new_root(self.green.clone())

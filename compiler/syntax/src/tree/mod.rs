@@ -1,19 +1,20 @@
 //! Syntax trees, and a cursor over them that allocates nothing.
 //!
-//! The checker walks each tree once, from the top, so it uses the cursor: rowan's red nodes would
+//! The checker walks each tree once, from the top, so it uses a flat tree: rowan's red nodes would
 //! cost six times as much. Tools that start from a position use red nodes, which know their
-//! parents, and turn them into cursors to use the typed accessors.
+//! parents, and [copy](FlatTree::copy_of) one to use the typed views.
 
 mod flat;
 mod green;
 mod red;
 
 use quern_text::{Ident, Name};
-use rowan::{GreenNodeData, GreenTokenData, NodeOrToken};
+
 use std::fmt::Write;
 
 pub(crate) use flat::FlatBuilder;
 pub use flat::FlatTree;
+use flat::{NO_RECORD, Record};
 pub(crate) use green::GreenBuilder;
 pub use green::Tree;
 pub use red::{SyntaxElement, SyntaxNode, SyntaxToken, UnrealScript, dump_lossless};
@@ -35,41 +36,28 @@ pub(crate) trait Builder {
     fn node(&mut self, kind: Kind, position: usize, span: Span);
 }
 
-/// A cursor that points at a node or a token of a green or a flat tree.
+/// A cursor that points at a node or a token of a flat tree. It is two pointers, so that calls pass
+/// it in registers.
 #[derive(Clone, Copy)]
 pub struct Element<'a> {
-    content: Content<'a>,
-    pub kind: Kind,
-    pub span: Span,
+    tree: &'a FlatTree<'a>,
+    record: &'a Record,
 }
 
-#[derive(Clone, Copy)]
-enum Content<'a> {
-    GreenNode(&'a GreenNodeData),
-    GreenToken(&'a GreenTokenData),
-    Flat(&'a FlatTree<'a>, u32),
+impl std::ops::Deref for Element<'_> {
+    type Target = Record;
+
+    #[inline]
+    fn deref(&self) -> &Record {
+        self.record
+    }
 }
 
 impl<'a> Element<'a> {
-    #[inline]
-    fn green(green: NodeOrToken<&'a GreenNodeData, &'a GreenTokenData>, start: u32) -> Self {
-        let span = Span { start, end: start + u32::from(green.text_len()) };
-        let content = match green {
-            NodeOrToken::Node(node) => Content::GreenNode(node),
-            NodeOrToken::Token(token) => Content::GreenToken(token),
-        };
-        Element { content, kind: Kind::ALL[usize::from(green.kind().0)], span }
-    }
-
-    /// The children other than space, comments and directives. A flat tree lacks most punctuation.
+    /// The children other than space, comments, directives and most punctuation.
     #[inline]
     pub fn children(self) -> Children<'a> {
-        let next = match self.content {
-            Content::Flat(tree, index) if !self.is_token() => tree.first_child(index),
-            Content::Flat(..) => flat::NO_RECORD,
-            Content::GreenNode(_) | Content::GreenToken(_) => 0,
-        };
-        Children { parent: self.content, next, offset: self.span.start }
+        Children { tree: self.tree, next: if self.is_token() { NO_RECORD } else { self.content } }
     }
 
     /// The children that carry meaning: nodes, names and literals.
@@ -102,11 +90,7 @@ impl<'a> Element<'a> {
     /// A token's text. It is empty for a node.
     #[inline]
     pub fn text(self) -> &'a str {
-        match self.content {
-            Content::Flat(tree, _) if self.is_token() => self.span.of(tree.text),
-            Content::GreenToken(token) => token.text(),
-            _ => "",
-        }
+        if self.is_token() { self.span.of(self.tree.text) } else { "" }
     }
 
     /// The text between the quotes of a string or a name.
@@ -117,15 +101,16 @@ impl<'a> Element<'a> {
 
     #[inline(always)]
     pub fn ident(self) -> Ident {
-        match self.content {
-            Content::Flat(tree, index)
-                if (self.kind.is_interned() || self.kind == Kind::Keyword)
-                    && let Some(ident) = tree.ident(index) =>
-            {
-                ident
-            }
-            _ => Ident::new(self.text()),
+        let is_interned = matches!(self.kind, Kind::Ident | Kind::Keyword | Kind::Operator);
+        match self.tree.idents.get(self.content as usize) {
+            Some(&ident) if is_interned => ident,
+            _ => self.intern(),
         }
+    }
+
+    #[cold]
+    fn intern(self) -> Ident {
+        Ident::new(self.text())
     }
 
     #[inline]
@@ -138,7 +123,7 @@ impl<'a> Element<'a> {
         let mut text = String::new();
         let mut pending = vec![(self, 0)];
         while let Some((element, depth)) = pending.pop() {
-            let Element { kind, span, .. } = element;
+            let Record { kind, span, .. } = *element;
             _ = write!(text, "{:depth$}{kind:?}@{}..{}", "", span.start, span.end);
             _ = if element.is_token() && kind != Kind::Opaque {
                 writeln!(text, " {:?}", element.text())
@@ -156,56 +141,17 @@ impl<'a> Element<'a> {
 
 #[derive(Clone)]
 pub struct Children<'a> {
-    parent: Content<'a>,
+    tree: &'a FlatTree<'a>,
     next: u32,
-    /// Where the next child starts in the text. Only a green tree needs it.
-    offset: u32,
 }
 
 impl<'a> Iterator for Children<'a> {
     type Item = Element<'a>;
 
-    #[inline(always)]
+    #[inline]
     fn next(&mut self) -> Option<Element<'a>> {
-        self.find(|_| true)
+        let child = (self.next != NO_RECORD).then(|| self.tree.element(self.next))?;
+        self.next = child.next_sibling;
+        Some(child)
     }
-
-    #[inline(always)]
-    fn find<P: FnMut(&Element<'a>) -> bool>(&mut self, mut is_wanted: P) -> Option<Element<'a>> {
-        if let Content::Flat(tree, _) = self.parent {
-            while self.next != flat::NO_RECORD {
-                let child = tree.element(self.next);
-                self.next = tree.next_sibling(self.next);
-                if is_wanted(&child) {
-                    return Some(child);
-                }
-            }
-            return None;
-        }
-        loop {
-            let child = green_child(self.parent, self.next, self.offset)?;
-            (self.next, self.offset) = (self.next + 1, child.span.end);
-            if !child.kind.is_trivia() && is_wanted(&child) {
-                return Some(child);
-            }
-        }
-    }
-
-    #[inline(always)]
-    fn find_map<T, F: FnMut(Element<'a>) -> Option<T>>(&mut self, mut map: F) -> Option<T> {
-        let mut found = None;
-        self.find(|&child| {
-            found = map(child);
-            found.is_some()
-        });
-        found
-    }
-}
-
-/// The checker walks flat trees, and its code stays smaller with this kept out of it.
-#[cold]
-#[inline(never)]
-fn green_child(parent: Content<'_>, index: u32, offset: u32) -> Option<Element<'_>> {
-    let Content::GreenNode(node) = parent else { return None };
-    Some(Element::green(node.children().nth(index as usize)?, offset))
 }

@@ -1,11 +1,10 @@
 //! rowan's red nodes, which add parents and positions to a green tree.
 
-use std::borrow::Cow;
 use std::fmt::Write;
 
 use rowan::{NodeOrToken, SyntaxKind, TextRange, WalkEvent};
 
-use super::Element;
+use super::{Builder, FlatBuilder, FlatTree};
 use crate::{Kind, Span};
 
 /// Tells rowan that its raw kinds are those of [`Kind`].
@@ -28,17 +27,23 @@ pub type SyntaxNode = rowan::SyntaxNode<UnrealScript>;
 pub type SyntaxToken = rowan::SyntaxToken<UnrealScript>;
 pub type SyntaxElement = rowan::SyntaxElement<UnrealScript>;
 
-/// The node must not be one of rowan's mutable copies, whose children a cursor cannot borrow.
-impl<'a> From<&'a SyntaxNode> for Element<'a> {
-    fn from(node: &'a SyntaxNode) -> Element<'a> {
-        let Cow::Borrowed(green) = node.green() else { panic!("a mutable tree has no cursor") };
-        Element::green(NodeOrToken::Node(green), node.text_range().start().into())
-    }
-}
-
-impl<'a> From<&'a SyntaxToken> for Element<'a> {
-    fn from(token: &'a SyntaxToken) -> Element<'a> {
-        Element::green(NodeOrToken::Token(token.green()), token.text_range().start().into())
+impl FlatTree<'_> {
+    /// A tree whose root is `node`, for the typed views. `text` is that of the node's whole tree.
+    pub fn copy_of<'a>(node: &SyntaxNode, text: &'a str) -> FlatTree<'a> {
+        let (mut builder, mut open) = (FlatBuilder::new(0), Vec::new());
+        for event in node.preorder_with_tokens() {
+            match event {
+                WalkEvent::Enter(NodeOrToken::Node(_)) => open.push(builder.position()),
+                WalkEvent::Enter(NodeOrToken::Token(token)) if !token.kind().is_trivia() => {
+                    builder.token(token.kind(), token.text_range().into())
+                }
+                WalkEvent::Leave(NodeOrToken::Node(node)) if let Some(position) = open.pop() => {
+                    builder.node(node.kind(), position, node.text_range().into())
+                }
+                _ => {}
+            }
+        }
+        builder.into_tree(text, Vec::new(), Vec::new())
     }
 }
 

@@ -1,7 +1,7 @@
 //! Any text has a tree that gives the text back, and the checker's flat trees agree with it.
 
 use quern_syntax::parser::DefaultsText;
-use quern_syntax::{Element, Kind, Span};
+use quern_syntax::{Element, FlatTree, Kind, Span};
 
 use crate::{files, parse};
 
@@ -102,7 +102,7 @@ fn the_flat_tree_of_defaults_equals_the_lossless_one() {
             if block.kind() == Kind::DefaultsBlock {
                 let (span, mut lossless, mut flat) =
                     (Span::from(block.text_range()), vec![], vec![]);
-                outline(Element::from(&block), 0, &mut lossless, 0);
+                outline(FlatTree::copy_of(&block, &text).root(), 0, &mut lossless, 0);
                 outline(DefaultsText::new(span.of(&text)).parse().root(), span.start, &mut flat, 0);
                 assert_eq!(lossless, flat, "in\n{text}");
                 blocks += 1;

@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::{env, fs};
 
 use quern_syntax::ast::{self, Node};
-use quern_syntax::{Element, Kind, dump_lossless, lexer, parser};
+use quern_syntax::{FlatTree, Kind, dump_lossless, lexer, parser};
 
 use crate::{files, parse};
 
@@ -40,20 +40,23 @@ fn a_position_leads_to_typed_views() {
         token.parent_ancestors().find(|node| node.kind() == kind).unwrap()
     };
     let function = ancestor("Watts", Kind::Function);
-    let function = ast::Function::cast(Element::from(&function)).unwrap();
+    let function = FlatTree::copy_of(&function, text);
+    let function = ast::Function::cast(function.root()).unwrap();
     assert_eq!(function.name().unwrap().span().of(text), "Glow");
     assert_eq!(function.braces().unwrap().of(text), "{ Off(Watts); }");
     assert_eq!(function.block().unwrap().span(), function.braces().unwrap());
 
     let key = ancestor("Tint", Kind::DefaultKey);
-    let key = ast::DefaultKey::cast(Element::from(&key)).unwrap();
+    let key = FlatTree::copy_of(&key, text);
+    let key = ast::DefaultKey::cast(key.root()).unwrap();
     assert_eq!((key.span().of(text), key.index().unwrap().span.of(text)), ("Tint[2]", "2"));
 }
 
 #[test]
 fn metadata_has_the_same_pairs_in_an_outline_and_in_the_whole_tree() {
     let text = "var int A< ClampMin = 0 ||ToolTip=x = y|Empty=>, B<Hidden>;";
-    let (whole, outline) = (parse(text), parser::parse_outline(text, &lexer::lex_outline(text)));
+    let whole = FlatTree::copy_of(&parse(text).syntax(), text);
+    let outline = parser::parse_outline(text, &lexer::lex_outline(text));
     for root in [whole.root(), outline.root()] {
         let variables = ast::Variables::cast(root.child(Kind::Var).unwrap()).unwrap();
         let pairs = variables.declarators().flat_map(|(_, metadata)| metadata.unwrap().pairs());
