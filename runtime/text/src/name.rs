@@ -38,15 +38,16 @@ impl Ident {
         interner::intern(text)
     }
 
-    /// Gives what [`Ident::new`] gives for each of `count` texts, but more quickly. A text that is
-    /// not wanted gets `None`'s identifier.
+    /// Gives what [`Ident::new`] gives for each of `count` parts of a text, but more quickly. A part
+    /// that is not wanted gets `None`'s identifier.
     #[doc(hidden)]
-    pub fn of_each<'a>(
+    pub fn of_each(
+        text: &str,
         count: usize,
         is_wanted: impl Fn(usize) -> bool,
-        text: impl Fn(usize) -> &'a str,
+        range: impl Fn(usize) -> std::ops::Range<usize>,
     ) -> Vec<Ident> {
-        interner::intern_all(count, is_wanted, text)
+        interner::intern_all(text, count, is_wanted, range)
     }
 
     /// This keeps the text for ever, which formatting the identifier does not.

@@ -104,7 +104,7 @@ impl<'a, B: Builder> Parser<'a, B> {
     fn new(text: &'a str, tokens: &'a Tokens, is_operator: IsOperator<'a>, builder: B) -> Self {
         let Tokens { kinds, spans, .. } = tokens;
         let idents =
-            Ident::of_each(kinds.len(), |at| kinds[at].is_interned(), |at| spans[at].of(text));
+            Ident::of_each(text, kinds.len(), |at| kinds[at].is_interned(), |at| spans[at].range());
         Parser { idents, ..Parser::without_idents(text, tokens, is_operator, builder) }
     }
 

@@ -95,7 +95,7 @@ impl FlatBuilder {
         {
             words[record.content as usize] = record.span;
         }
-        let idents = Ident::of_each(words.len(), |at| words[at].end > 0, |at| words[at].of(text));
+        let idents = Ident::of_each(text, words.len(), |at| words[at].end > 0, |at| words[at].range());
         self.finish(kind, text, idents, Vec::new())
     }
 }

@@ -7,7 +7,8 @@ mod packed;
 use std::cell::RefCell;
 use std::hash::{Hash, Hasher};
 use std::hint::black_box;
-use std::ops::BitOr;
+use std::num::NonZero;
+use std::ops::{BitOr, Range};
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
@@ -19,46 +20,60 @@ use index::Index;
 use packed::{Key, Packed, case_blind_hash};
 
 pub(crate) fn intern(text: &str) -> Ident {
-    RECENT.with_borrow_mut(|recent| recent.find(text))
+    RECENT.with_borrow_mut(|recent| recent.find(Key::new(text)))
 }
 
 /// Interns a text as it is, even if it ends in a large number.
 pub(crate) fn intern_whole(text: &str) -> Ident {
-    INTERNER.find(Key::new(text))
+    INTERNER.find(text, Key::new(text).hash)
 }
 
-/// Interns many texts. Most of a lookup's time is spent waiting for memory, so this takes a batch
+/// Interns many parts of a text. Most of a lookup's time is spent waiting for memory, so this takes a batch
 /// of them through each stage together, and their waits overlap.
-pub(crate) fn intern_all<'a>(
+pub(crate) fn intern_all(
+    text: &str,
     count: usize,
     is_wanted: impl Fn(usize) -> bool,
-    text: impl Fn(usize) -> &'a str,
+    range: impl Fn(usize) -> Range<usize>,
 ) -> Vec<Ident> {
     let mut idents = vec![const { known::NONE.known() }; count];
-    // Whether a text is wanted, or known, is hard to predict. So no branch depends on either.
+    // Whether a part is wanted, or known, is hard to predict. So no branch depends on either.
     RECENT.with_borrow_mut(|recent| {
-        let (mut indices, mut hashes) = ([0u32; BATCH], [0; BATCH]);
-        for first in (0..count).step_by(BATCH) {
-            let (mut wanted, mut missed) = (0, 0);
-            for index in first..count.min(first + BATCH) {
-                indices[wanted % BATCH] = index as u32;
-                wanted += usize::from(is_wanted(index));
+        let (mut hashes, mut missed_hashes) = ([0; BATCH], [0; BATCH]);
+        for (first, idents) in (0..).step_by(BATCH).zip(idents.chunks_mut(BATCH)) {
+            let positions = 0..idents.len();
+            let wanted = positions.rfold(0, |set, at| set << 1 | u64::from(is_wanted(first + at)));
+            let mut missed = 0;
+            for at in members(wanted) {
+                let (packed, hash) = Packed::of_part(text.as_bytes(), range(first + at));
+                let (known, ident) = *recent.slot(hash);
+                (idents[at], hashes[at % BATCH]) = (ident, hash);
+                missed |= u64::from(known != packed) << at;
             }
-            for position in 0..wanted {
-                let index = indices[position % BATCH];
-                let key = Key::new(text(index as usize));
-                let (packed, ident) = *recent.slot(key);
-                idents[index as usize] = ident;
-                (indices[missed % BATCH], hashes[missed % BATCH]) = (index, key.hash);
-                missed += usize::from(packed != key.packed);
+            if missed == 0 {
+                continue;
             }
-            INTERNER.touch(&mut hashes[..missed]);
-            for index in indices[..missed].iter().map(|&index| index as usize) {
-                idents[index] = recent.find(text(index));
+            let missed_hashes = &mut missed_hashes[..missed.count_ones() as usize];
+            missed_hashes.iter_mut().zip(members(missed)).for_each(|(it, at)| *it = hashes[at]);
+            INTERNER.touch(missed_hashes);
+            for at in members(missed) {
+                let range = range(first + at);
+                let (packed, hash) = Packed::of_part(text.as_bytes(), range.clone());
+                idents[at] = recent.find(Key { text: &text[range], packed, hash });
             }
         }
     });
     idents
+}
+
+/// The positions of the bits that are set.
+#[inline]
+fn members(mut set: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lowest = NonZero::new(set)?.trailing_zeros();
+        set &= set - 1;
+        Some(lowest as usize)
+    })
 }
 
 #[inline]
@@ -72,7 +87,7 @@ pub(crate) fn spelling(id: u32) -> &'static str {
     SPELLINGS.0.get(whole as usize).map_or_else(|| known::SPELLINGS[whole as usize], |it| it.text)
 }
 
-const BATCH: usize = 256;
+const BATCH: usize = u64::BITS as usize;
 const RECENT_BITS: u32 = 12;
 
 /// A thread's cache of short identifiers. Most repeat within a file.
@@ -85,24 +100,22 @@ thread_local! {
 
 impl Recent {
     #[inline(always)]
-    fn slot(&mut self, key: Key) -> &mut (Packed, Ident) {
-        &mut self.0[(key.hash >> (32 - RECENT_BITS)) as usize]
+    fn slot(&mut self, hash: u32) -> &mut (Packed, Ident) {
+        &mut self.0[(hash >> (32 - RECENT_BITS)) as usize]
     }
 
-    #[inline(never)]
-    fn find(&mut self, text: &str) -> Ident {
-        let key = Key::new(text);
-        let (packed, ident) = *self.slot(key);
-        if packed == key.packed { ident } else { self.fetch(text, key.packed, key.hash) }
+    #[inline(always)]
+    fn find(&mut self, key: Key) -> Ident {
+        let (packed, ident) = *self.slot(key.hash);
+        if packed == key.packed { ident } else { self.fetch(key) }
     }
 
-    #[inline(never)]
-    fn fetch(&mut self, text: &str, packed: Packed, hash: u32) -> Ident {
-        let key = Key { text, packed, hash };
-        let whole = || INTERNER.find(key);
+    #[inline(always)]
+    fn fetch(&mut self, key: Key) -> Ident {
+        let whole = || INTERNER.find(key.text, key.hash);
         let ident = numbered::find(key.text, || whole().spelling).unwrap_or_else(whole);
         if key.packed != Packed::LONG {
-            *self.slot(key) = (key.packed, ident);
+            *self.slot(key.hash) = (key.packed, ident);
         }
         ident
     }
@@ -149,7 +162,7 @@ impl Interner {
         black_box(hashes.iter().filter_map(|id| text(id).bytes().next()).fold(0, BitOr::bitor));
     }
 
-    fn find(&self, Key { text, hash, .. }: Key) -> Ident {
+    fn find(&self, text: &str, hash: u32) -> Ident {
         let known = self.index.0.ids(hash).find_map(|spelling| {
             let entry = &SPELLINGS.0[spelling as usize];
             (entry.text == text).then(|| Ident { spelling, name: Name(entry.name.load(Relaxed)) })
@@ -235,7 +248,9 @@ mod tests {
             format!("{}{}", words[number % 5], ["", "s"][number / 5 % 2].repeat(number / 40))
         };
         let texts: Vec<String> = (0..600).map(text).collect();
-        let idents = intern_all(texts.len(), |index| index % 7 > 0, |index| &texts[index]);
+        let start = |index: usize| texts[..index].iter().map(String::len).sum();
+        let range = |index| start(index)..start(index + 1);
+        let idents = intern_all(&texts.concat(), texts.len(), |index| index % 7 > 0, range);
         for (index, (ident, text)) in idents.into_iter().zip(&texts).enumerate() {
             let text = if index % 7 > 0 { text } else { "None" };
             assert_eq!((ident, ident.as_str()), (intern(text), text));

@@ -1,11 +1,11 @@
 //! Short texts as numbers, and the hash of any text.
 
 use std::hash::Hasher;
+use std::ops::Range;
 
 use rustc_hash::FxHasher;
 
-/// A text of up to 23 bytes, packed into three words. It is read in overlapping pieces, so that no
-/// loop depends on its length.
+/// A text of up to 23 bytes in three words: its bytes, then zeros, and last one more than its length.
 #[derive(Clone, Copy, Eq)]
 pub struct Packed([u64; 3]);
 
@@ -20,28 +20,50 @@ impl PartialEq for Packed {
 
 impl Packed {
     const LONGEST: usize = 23;
-    /// No text packs to these two, as the low byte of its middle word is never zero.
+    /// No text packs to these two, as its last byte is never zero.
     pub const UNUSED: Packed = Packed([0; 3]);
     pub const LONG: Packed = Packed([1, 0, 0]);
 
     #[inline]
     fn new(text: &[u8]) -> Option<Packed> {
-        let length = text.len();
-        let word = |bytes: &[u8; 8]| u64::from_le_bytes(*bytes);
-        let half = |bytes: &[u8; 4]| u64::from(u32::from_le_bytes(*bytes));
-        let [first, middle, last] = match length {
-            0 => [0; 3],
-            1..4 => [text[0].into(), u64::from(text[length / 2]) << 8, text[length - 1].into()],
-            4..8 => [half(text.first_chunk()?), 0, half(text.last_chunk()?)],
-            8..=Packed::LONGEST => {
-                [text.first_chunk()?, text[(length - 8) / 2..].first_chunk()?, text.last_chunk()?]
-                    .map(word)
-            }
-            _ => return None,
+        let word = |start: usize| {
+            let bytes = text.get(start..).unwrap_or_default();
+            bytes.first_chunk().copied().map_or_else(
+                || bytes.iter().rfold(0, |word, &byte| word << 8 | u64::from(byte)),
+                u64::from_le_bytes,
+            )
         };
-        // The length overwrites the low byte of the middle word. Nothing is lost, because the first
-        // word holds that byte of the text too.
-        Some(Packed([first, middle & !0xFF | (length as u64 + 1), last]))
+        (text.len() <= Packed::LONGEST).then(|| Packed::with_length([0, 8, 16].map(word), text.len()))
+    }
+
+    #[inline(always)]
+    fn with_length([first, middle, last]: [u64; 3], length: usize) -> Packed {
+        Packed([first, middle, last | (length as u64 + 1) << 56])
+    }
+
+    /// What [`Key::new`] gives for a part of a text. It reads past the part and masks the excess,
+    /// so that no branch depends on the length of a short one.
+    #[inline(always)]
+    pub fn of_part(text: &[u8], part: Range<usize>) -> (Packed, u32) {
+        static MASKS: [[u8; 24]; 2] = [[0xFF; 24], [0; 24]];
+        let length = part.end - part.start;
+        let (Some(bytes), 0..=Packed::LONGEST) = (text[part.start..].first_chunk::<24>(), length)
+        else {
+            return Packed::with_hash(&text[part]);
+        };
+        let masks = &MASKS.as_flattened()[24 - length..];
+        let word = |bytes: &[u8], index: usize| u64::from_le_bytes(bytes.as_chunks().0[index]);
+        let masked = |index| word(bytes, index) & word(masks, index);
+        let packed = Packed::with_length([masked(0), masked(1), masked(2)], length);
+        (packed, packed.hash(0))
+    }
+
+    #[inline(always)]
+    fn with_hash(text: &[u8]) -> (Packed, u32) {
+        match Packed::new(text) {
+            Some(packed) => (packed, packed.hash(0)),
+            None => (Packed::LONG, hash_of_long(text, 0)),
+        }
     }
 
     #[inline]
@@ -72,10 +94,8 @@ pub struct Key<'a> {
 impl Key<'_> {
     #[inline(always)]
     pub fn new(text: &str) -> Key<'_> {
-        match Packed::new(text.as_bytes()) {
-            Some(packed) => Key { text, packed, hash: packed.hash(0) },
-            None => Key { text, packed: Packed::LONG, hash: hash_of_long(text.as_bytes(), 0) },
-        }
+        let (packed, hash) = Packed::with_hash(text.as_bytes());
+        Key { text, packed, hash }
     }
 }
 
