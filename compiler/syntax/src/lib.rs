@@ -17,12 +17,14 @@ pub mod parser;
 pub mod preprocess;
 mod scan;
 mod span;
+mod spare;
 mod tree;
 pub mod unexpanded;
 
 pub use error::{ErrorKind, Repair, SyntaxError};
 pub use kind::Kind;
 pub use span::Span;
+pub use spare::Spare;
 pub use tree::{
     Children, Element, FlatTree, SyntaxElement, SyntaxNode, SyntaxToken, Tree, UnrealScript,
     dump_lossless,

@@ -38,16 +38,16 @@ impl Ident {
         interner::intern(text)
     }
 
-    /// Gives what [`Ident::new`] gives for each of `count` parts of a text, but more quickly. A part
-    /// that is not wanted gets `None`'s identifier.
+    /// Sets each wanted entry of `idents` to what [`Ident::new`] gives for a part of `text`, but more
+    /// quickly. Both functions get the entry's index.
     #[doc(hidden)]
     pub fn of_each(
         text: &str,
-        count: usize,
+        idents: &mut [Ident],
         is_wanted: impl Fn(usize) -> bool,
         range: impl Fn(usize) -> std::ops::Range<usize>,
-    ) -> Vec<Ident> {
-        interner::intern_all(text, count, is_wanted, range)
+    ) {
+        interner::intern_all(text, idents, is_wanted, range)
     }
 
     /// This keeps the text for ever, which formatting the identifier does not.

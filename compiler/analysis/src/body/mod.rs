@@ -97,7 +97,9 @@ impl Flaws {
             let _running = trace(db, (class, key), "typed_body");
             let CheckResult { typed, findings, .. } =
                 check_body(db, (class, key), text, Names::Forget);
-            Flaws::if_any(key, &findings, typed.is_broken)
+            let flaws = Flaws::if_any(key, &findings, typed.is_broken);
+            check::recycle(typed);
+            flaws
         })
     }
 

@@ -56,6 +56,7 @@ pub(super) fn read_block(
         Some(block) => reader.contents(block.lines(), Some(owner)),
         None => Contents::default(),
     };
+    tree.recycle();
     Block {
         structure,
         contents,

@@ -38,6 +38,7 @@ pub fn own_subobjects(db: &dyn Db, class: Class) -> FxHashMap<Name, (Ident, Opti
                 table.entry(name.name).or_insert((name, named));
             }
         }
+        tree.recycle();
     }
     table
 }

@@ -56,7 +56,8 @@ impl List {
     /// The names are interned only here, since threads that add names slow one another.
     pub fn into_files(self) -> impl Iterator<Item = Listed> {
         let stem = |index: usize| self.files[index].0.clone();
-        let names = Ident::of_each(&self.stems, self.files.len(), |_| true, stem);
+        let mut names = vec![quern_text::known::NONE.known(); self.files.len()];
+        Ident::of_each(&self.stems, &mut names, |_| true, stem);
         names.into_iter().zip(self.files).map(|(name, (_, path))| Listed { name, path })
     }
 }

@@ -55,7 +55,9 @@ pub fn header(db: &dyn Db, class: Class) -> Option<Header> {
     let (text, tokens) = (&expanded(db, file).text, tokens(db, file));
     let _running = class.trace(db, "header");
     let tree = parser::parse_header(text, tokens);
-    Some(Lowering::new(text).header(ast::File::cast(tree.root())?.header()?))
+    let header = Lowering::new(text).header(ast::File::cast(tree.root())?.header()?);
+    tree.recycle();
+    Some(header)
 }
 
 /// The items with their places. It runs again after every edit of the file.
@@ -74,7 +76,10 @@ pub fn outline(db: &dyn Db, class: Class) -> Outline {
     let (expanded, tokens) = (expanded(db, file), tokens(db, file));
     let _running = class.trace(db, "outline");
     let tree = parser::parse_outline(&expanded.text, tokens);
-    Lowering::new(&expanded.text).file(&tree, crate::diagnostic::loses_text(db, file))
+    let outline =
+        Lowering::new(&expanded.text).file(&tree, crate::diagnostic::loses_text(db, file));
+    tree.recycle();
+    outline
 }
 
 /// The outline of a text that no file holds, and that has no macros.

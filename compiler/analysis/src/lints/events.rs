@@ -22,7 +22,7 @@ struct Event {
     param_count: usize,
 }
 
-/// The events that a class declares outside its states. Each of its subclasses reads them all.
+/// The events that a class declares outside its states, by the lengths of their names.
 #[salsa::tracked]
 fn own_events(db: &dyn Db, class: Class) -> Vec<Event> {
     let functions = items(db, class).functions.iter();
@@ -33,7 +33,15 @@ fn own_events(db: &dyn Db, class: Class) -> Vec<Event> {
         name_length: item.name.ident.as_str().len(),
         param_count: item.params.len(),
     };
-    events.map(describe).collect()
+    let mut events: Vec<Event> = events.map(describe).collect();
+    events.sort_by_key(|event| event.name_length);
+    events
+}
+
+/// The events whose names are at most one letter longer or shorter than `length`.
+fn of_length(events: &[Event], length: usize) -> impl Iterator<Item = &Event> {
+    let first = events.partition_point(|event| event.name_length + 1 < length);
+    events[first..].iter().take_while(move |event| event.name_length <= length + 1)
 }
 
 impl ClassLints<'_> {
@@ -49,15 +57,14 @@ impl ClassLints<'_> {
         if new.peek().is_none() {
             return;
         }
-        let events: Vec<_> = ancestors.iter().map(|&(class, _)| own_events(db, class)).collect();
+        let events = ancestors.iter().map(|&(class, _)| own_events(db, class));
+        let events: Vec<_> = events.filter(|events| !events.is_empty()).collect();
         for item in new {
             let name = item.name.ident;
             let is_event = item.flags.contains(FunctionFlags::EVENT);
             let own_length = name.as_str().len();
-            let alike = events.iter().copied().flatten().filter(|event| {
-                event.name_length.abs_diff(own_length) <= 1
-                    && (is_event || event.param_count == item.params.len())
-            });
+            let alike = events.iter().flat_map(|events| of_length(events, own_length));
+            let alike = alike.filter(|event| is_event || event.param_count == item.params.len());
             let Some(event) = slip_of(name, alike.map(|event| event.name)) else { continue };
             let own = FunctionKey::named(item.state, event).lookup();
             let is_swap =

@@ -16,7 +16,7 @@ use crate::db::{Db, project};
 use crate::diagnostic::Among;
 use crate::frozen::firewall;
 use crate::inputs::{Class, Package};
-use crate::items::{Items, items};
+use crate::items::{Items, Key, items};
 use crate::literal::Literal;
 use crate::members::{may_declare, scope};
 use crate::source::expanded;
@@ -132,7 +132,12 @@ firewall! {
     /// Ruling out the subclasses in a dependency means reading all of it. That is done only for a
     /// name that looks misspelt, and any other name gets the benefit of the doubt.
     fn is_missing(db, class: Class, sought: Sought, name: Ident) -> bool {
-        if inherited(db, class, sought).any(|own| own.name == name.name) || may_declare(db, class, name.name) {
+        // The key finds all but the functions of states, and much more quickly.
+        let key = if sought == Sought::Function { Key::Function(name.name) } else { Key::State(name.name) };
+        if scope(db, class).iter().any(|(_, items)| items.find(key).is_some())
+            || inherited(db, class, sought).any(|own| own.name == name.name)
+            || may_declare(db, class, name.name)
+        {
             return false;
         }
         let has_heir = |package: &Package| {

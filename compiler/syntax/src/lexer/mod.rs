@@ -7,7 +7,7 @@ use std::ops::Range;
 use quern_text::{Name, known};
 
 use crate::parser::is_function_specifier;
-use crate::{Kind, Span, scan};
+use crate::{Kind, Span, Spare, scan};
 use scanner::Scanner;
 
 /// The tokens of a text. The last one is an empty [`Kind::End`].
@@ -19,13 +19,19 @@ pub struct Tokens {
     pub unclosed: Vec<u32>,
 }
 
+thread_local! {
+    static SPARES: (Spare<Kind>, Spare<Span>) = Default::default();
+}
+
 impl Tokens {
     fn with_room_for(count: usize) -> Tokens {
-        Tokens {
-            kinds: Vec::with_capacity(count),
-            spans: Vec::with_capacity(count),
-            unclosed: Vec::new(),
-        }
+        let (kinds, spans) = SPARES.with(|(kinds, spans)| (kinds.take(count), spans.take(count)));
+        Tokens { kinds, spans, unclosed: Vec::new() }
+    }
+
+    /// Drops the tokens, and keeps their memory for the next text.
+    pub(crate) fn recycle(self) {
+        SPARES.with(|(kinds, spans)| (kinds.keep(self.kinds), spans.keep(self.spans)));
     }
 
     #[inline(always)]
@@ -117,8 +123,10 @@ fn outline(text: &str, block_end: BlockEnd) -> (Tokens, bool) {
         tokens.push(kind, start..end);
     }
     tokens.push(Kind::End, text.len()..text.len());
-    tokens.spans.shrink_to_fit();
-    (tokens, balanced && open_braces <= 0)
+    // An outline's tokens are kept, and a copy has no room to spare.
+    let kept = tokens.clone();
+    tokens.recycle();
+    (kept, balanced && open_braces <= 0)
 }
 
 /// Whether the brace at `start` opens a struct, an enum, a state or the replication block.

@@ -69,7 +69,9 @@ pub fn parse_flat_body<'a>(text: &'a str, form: BodyForm, is_operator: IsOperato
     let tokens = lex(text);
     let mut parser = Parser::new(text, &tokens, is_operator, FlatBuilder::new(tokens.kinds.len()));
     parser.body(form);
-    parser.builder.finish(Kind::Body, text, parser.idents, parser.errors)
+    let tree = parser.builder.finish(Kind::Body, text, parser.idents, parser.errors);
+    tokens.recycle();
+    tree
 }
 
 /// Where a node will start.
@@ -103,8 +105,8 @@ struct Parser<'a, B> {
 impl<'a, B: Builder> Parser<'a, B> {
     fn new(text: &'a str, tokens: &'a Tokens, is_operator: IsOperator<'a>, builder: B) -> Self {
         let Tokens { kinds, spans, .. } = tokens;
-        let idents =
-            Ident::of_each(text, kinds.len(), |at| kinds[at].is_interned(), |at| spans[at].range());
+        let mut idents = FlatBuilder::blank_idents(kinds.len());
+        Ident::of_each(text, &mut idents, |at| kinds[at].is_interned(), |at| spans[at].range());
         Parser { idents, ..Parser::without_idents(text, tokens, is_operator, builder) }
     }
 

@@ -3,10 +3,10 @@
 //! The tree borrows its text, so it needs no allocation for each element. It stores no trivia, and
 //! no punctuation but opening brackets and what lies in text that was skipped.
 
-use quern_text::Ident;
+use quern_text::{Ident, known};
 
 use super::{Builder, Element};
-use crate::{Kind, Span, SyntaxError};
+use crate::{Kind, Span, Spare, SyntaxError};
 
 pub struct FlatTree<'a> {
     pub(super) text: &'a str,
@@ -15,6 +15,10 @@ pub struct FlatTree<'a> {
     /// An entry for each token, as they are quicker to intern all at once. It may also be empty.
     pub(super) idents: Vec<Ident>,
     pub errors: Vec<SyntaxError>,
+}
+
+thread_local! {
+    static SPARES: (Spare<Record>, Spare<Ident>) = Default::default();
 }
 
 #[derive(Clone, Copy)]
@@ -34,6 +38,11 @@ impl FlatTree<'_> {
         self.element(self.records.len() as u32 - 1)
     }
 
+    /// Drops the tree, and keeps its memory for the next.
+    pub fn recycle(self) {
+        SPARES.with(|(records, idents)| (records.keep(self.records), idents.keep(self.idents)));
+    }
+
     #[inline]
     pub(super) fn element(&self, index: u32) -> Element<'_> {
         Element { tree: self, record: &self.records[index as usize] }
@@ -51,10 +60,17 @@ pub(crate) struct FlatBuilder {
 
 impl FlatBuilder {
     pub(crate) fn new(tokens: usize) -> FlatBuilder {
-        let mut records = Vec::with_capacity(tokens * 3 / 2 + 2);
+        let mut records = SPARES.with(|(records, _)| records.take(tokens * 3 / 2 + 2));
         let (kind, span) = (Kind::End, Span::default());
         records.push(Record { kind, span, content: 0, next_sibling: NO_RECORD });
         FlatBuilder { records, last: NO_RECORD, tokens: 0 }
+    }
+
+    /// A list for the identifiers of `count` tokens.
+    pub(crate) fn blank_idents(count: usize) -> Vec<Ident> {
+        let mut idents = SPARES.with(|(_, idents)| idents.take(count));
+        idents.resize(count, const { known::NONE.known() });
+        idents
     }
 
     /// Adds a record after `previous`, in place of whatever followed that.
@@ -95,7 +111,8 @@ impl FlatBuilder {
         {
             words[record.content as usize] = record.span;
         }
-        let idents = Ident::of_each(text, words.len(), |at| words[at].end > 0, |at| words[at].range());
+        let mut idents = FlatBuilder::blank_idents(words.len());
+        Ident::of_each(text, &mut idents, |at| words[at].end > 0, |at| words[at].range());
         self.finish(kind, text, idents, Vec::new())
     }
 }

@@ -32,11 +32,10 @@ pub(crate) fn intern_whole(text: &str) -> Ident {
 /// of them through each stage together, and their waits overlap.
 pub(crate) fn intern_all(
     text: &str,
-    count: usize,
+    idents: &mut [Ident],
     is_wanted: impl Fn(usize) -> bool,
     range: impl Fn(usize) -> Range<usize>,
-) -> Vec<Ident> {
-    let mut idents = vec![const { known::NONE.known() }; count];
+) {
     // Whether a part is wanted, or known, is hard to predict. So no branch depends on either.
     RECENT.with_borrow_mut(|recent| {
         let (mut hashes, mut missed_hashes) = ([0; BATCH], [0; BATCH]);
@@ -63,7 +62,6 @@ pub(crate) fn intern_all(
             }
         }
     });
-    idents
 }
 
 /// The positions of the bits that are set.
@@ -250,7 +248,8 @@ mod tests {
         let texts: Vec<String> = (0..600).map(text).collect();
         let start = |index: usize| texts[..index].iter().map(String::len).sum();
         let range = |index| start(index)..start(index + 1);
-        let idents = intern_all(&texts.concat(), texts.len(), |index| index % 7 > 0, range);
+        let mut idents = vec![known::NONE.known(); texts.len()];
+        intern_all(&texts.concat(), &mut idents, |index| index % 7 > 0, range);
         for (index, (ident, text)) in idents.into_iter().zip(&texts).enumerate() {
             let text = if index % 7 > 0 { text } else { "None" };
             assert_eq!((ident, ident.as_str()), (intern(text), text));

@@ -33,7 +33,8 @@ impl Packed {
                 u64::from_le_bytes,
             )
         };
-        (text.len() <= Packed::LONGEST).then(|| Packed::with_length([0, 8, 16].map(word), text.len()))
+        (text.len() <= Packed::LONGEST)
+            .then(|| Packed::with_length([0, 8, 16].map(word), text.len()))
     }
 
     #[inline(always)]

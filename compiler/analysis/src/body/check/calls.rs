@@ -103,9 +103,8 @@ impl<'db> Checker<'db> {
         callee: ast::Expr,
         node: ast::Call<'a>,
     ) -> Option<(Class, ast::Expr<'a>)> {
-        let class =
-            find_class(self.db, self.class.package(self.db), callee.to::<ast::Word>()?.name())?;
-        Some((class, node.arguments().only()?))
+        let (word, argument) = (callee.to::<ast::Word>()?, node.arguments().only()?);
+        Some((find_class(self.db, self.class.package(self.db), word.name())?, argument))
     }
 
     pub(super) fn delegate_target(&self, value: ExprId) -> Option<Target<'db>> {

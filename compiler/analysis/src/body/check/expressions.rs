@@ -190,7 +190,8 @@ impl Checker<'_> {
 
     fn object(&mut self, class: ClassName, path: &str, span: Span) -> Option<Literal> {
         let db = self.db;
-        let mut parts = path.rsplit('.').map(|part| Ident::new(part.trim()));
+        // For so short a text, a test of each character is quicker than a search for one.
+        let mut parts = path.rsplit(['.']).map(|part| Ident::new(part.trim()));
         Some(match class.name.name {
             known::CLASS => {
                 let (name, package) = (parts.next()?, parts.next());

@@ -28,7 +28,7 @@ mod wanted;
 
 use quern_syntax::ast::{self, ExprForm, Node};
 use quern_syntax::parser::{self, BodyForm};
-use quern_syntax::{ErrorKind, FlatTree, Span};
+use quern_syntax::{ErrorKind, FlatTree, Span, Spare};
 use quern_text::{Ident, Name};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -48,7 +48,7 @@ use crate::lints::lint_body;
 use crate::literal::Literal;
 use crate::members::own_function;
 use crate::operators::{Operators, operators};
-use crate::signatures::Function;
+use crate::signatures::{Function, Variable};
 use crate::types::{Element, Member, Type};
 
 pub(super) struct CheckResult {
@@ -64,8 +64,30 @@ pub(super) enum Names {
     Forget,
 }
 
-fn parse<'a>(db: &dyn Db, class: Class, text: &'a str, form: BodyForm) -> FlatTree<'a> {
-    let operators = operators(db, class);
+/// The lists of the last typed body that this thread had no more use for.
+#[derive(Default)]
+struct Spares {
+    exprs: Spare<Expr>,
+    calls: Spare<Call>,
+    arguments: Spare<Argument>,
+    locals: Spare<Variable>,
+}
+
+thread_local! {
+    static SPARES: Spares = Spares::default();
+}
+
+/// Drops a typed body, and keeps its memory for the next.
+pub(super) fn recycle(TypedBody { exprs, calls, arguments, locals, .. }: TypedBody) {
+    SPARES.with(|spares| {
+        spares.exprs.keep(exprs);
+        spares.calls.keep(calls);
+        spares.arguments.keep(arguments);
+        spares.locals.keep(locals);
+    });
+}
+
+fn parse<'a>(db: &dyn Db, operators: &Operators, text: &'a str, form: BodyForm) -> FlatTree<'a> {
     db.context().activity.bodies_parsed.add();
     parser::parse_flat_body(text, form, &|symbol, fixity| operators.get(symbol, fixity).is_some())
 }
@@ -76,7 +98,8 @@ pub(super) fn check_body(
     text: &str,
     names: Names,
 ) -> CheckResult {
-    let tree = parse(db, class, text, key.form());
+    let operators = operators(db, class);
+    let tree = parse(db, operators, text, key.form());
     let (state, function) = match key {
         BodyKey::Function(key) => (key.state, own_function(db, class, key.lookup())),
         BodyKey::State(state) => (Some(state), None),
@@ -87,8 +110,8 @@ pub(super) fn check_body(
         None if state.is_some() => Role::StateCode,
         None => Role::Replication,
     };
-    let mut checker =
-        Checker::new(db, class, state.map(|name| Member { class, name }), role, text, &tree);
+    let state = state.map(|name| Member { class, name });
+    let mut checker = Checker::new(db, (class, operators), state, role, text, &tree);
     checker.references = (names == Names::Record).then(Vec::new);
     let whole = |kind| vec![Statement { span: (0..text.len()).into(), kind }];
     let is_past_limit = tree.errors.iter().any(|error| error.kind == ErrorKind::Limit);
@@ -112,6 +135,7 @@ pub(super) fn check_body(
     {
         lint_body(db, &result.typed, (root, text), &locals, &mut result.findings);
     }
+    tree.recycle();
     result
 }
 
@@ -149,7 +173,7 @@ struct Checker<'db> {
 impl<'db> Checker<'db> {
     fn new(
         db: &'db dyn Db,
-        class: Class,
+        (class, operators): (Class, &'db Operators),
         state: Option<Member>,
         role: Role,
         text: &'db str,
@@ -159,15 +183,20 @@ impl<'db> Checker<'db> {
         let is_static =
             matches!(role, Role::Function { flags, .. } if flags.contains(FunctionFlags::STATIC));
         let this = if is_static { Element::Class(class) } else { Element::Object(class) };
-        let mut exprs = Vec::with_capacity(2 + text.len() / 14);
+        // Most bodies then never grow these lists.
+        let (mut exprs, calls, arguments, locals) = SPARES.with(|spares| {
+            (
+                spares.exprs.take(2 + text.len() / 14),
+                spares.calls.take(text.len() / 48),
+                spares.arguments.take(text.len() / 24),
+                spares.locals.take(USUAL_LOCALS),
+            )
+        });
         exprs.push(Expr { kind: ExprKind::This, ty: this.into(), span: Span::default() });
         let mut findings = Findings::default();
         findings.add_syntax(&tree.errors);
         let (constants, statements) = Default::default();
-        // Most bodies then never grow these lists.
-        let locals = Vec::with_capacity(USUAL_LOCALS);
-        let (calls, arguments) =
-            (Vec::with_capacity(text.len() / 48), Vec::with_capacity(text.len() / 24));
+
         let end = text.len().saturating_sub(1) as u32;
         Checker {
             db,
@@ -177,7 +206,7 @@ impl<'db> Checker<'db> {
             is_privileged: false,
             has_syntax_errors: !tree.errors.is_empty(),
             unparsed: FxHashMap::default(),
-            operators: operators(db, class),
+            operators,
             text,
             body: TypedBody {
                 class,

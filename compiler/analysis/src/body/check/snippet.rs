@@ -23,7 +23,8 @@ pub fn check_snippet(db: &dyn Db, snippet: &Snippet) -> (TypedBody, Findings, St
     let expand = |file| crate::source::expand_text(db, file, snippet.text);
     let expanded = class.file(db).map_or_else(|| snippet.text.to_owned(), expand);
     let bare = expanded.trim_end();
-    let mut tree = parse(db, class, bare, BodyForm::Expression);
+    let operators = operators(db, class);
+    let mut tree = parse(db, operators, bare, BodyForm::Expression);
     let first_word = lex(bare).spans[0].of(bare).to_ascii_lowercase();
     let is_expression =
         tree.errors.is_empty() && !matches!(&*first_word, "assert" | "return" | "goto");
@@ -33,14 +34,14 @@ pub fn check_snippet(db: &dyn Db, snippet: &Snippet) -> (TypedBody, Findings, St
         format!("{bare};")
     };
     if !is_expression {
-        tree = parse(db, class, &text, BodyForm::Statements);
+        tree = parse(db, operators, &text, BodyForm::Statements);
     }
     let id = FunctionId { class, state: None, name: Ident::new("Snippet"), overload: None };
     let flags = if snippet.is_static { FunctionFlags::STATIC } else { FunctionFlags::empty() };
     let state = snippet.state.and_then(|state| crate::members::find_state(db, class, state.name));
     let mut checker = Checker::new(
         db,
-        class,
+        (class, operators),
         state,
         Role::Function { id, flags, result: Type::VOID },
         &text,
