@@ -1,7 +1,5 @@
 //! Classes by name, and how they descend from one another. Only headers are parsed here.
 
-use std::sync::Arc;
-
 use quern_text::{Ident, Name, known};
 
 use crate::db::{Db, project};
@@ -104,12 +102,16 @@ pub fn parent(db: &dyn Db, class: Class) -> Option<Class> {
 }
 
 pub fn lineage(db: &dyn Db, class: Class) -> &Lineage {
-    Shortcuts::read::<Arc<_>>(db, class, |known| &known.lineage, trace_lineage)
+    #[salsa::tracked]
+    fn lineage(db: &dyn Db, class: Class) -> Lineage {
+        trace_lineage(db, class)
+    }
+
+    Shortcuts::read(db, class, |known| &known.lineage, lineage, trace_lineage)
 }
 
-/// This query walks in a loop and does not recurse, since users can write a cycle of classes.
-#[salsa::tracked]
-fn trace_lineage(db: &dyn Db, class: Class) -> Arc<Lineage> {
+/// This walks in a loop and does not recurse, since users can write a cycle of classes.
+fn trace_lineage(db: &dyn Db, class: Class) -> Lineage {
     let object = core(db).object;
     let (mut classes, mut fault) = (vec![class], None);
     while let Some(next) = parent(db, classes[classes.len() - 1]) {
@@ -137,7 +139,7 @@ fn trace_lineage(db: &dyn Db, class: Class) -> Arc<Lineage> {
             .as_ref()
             .is_some_and(|header| header.flags.contains(ClassFlags::INTERFACE));
     let within = outer.filter(|&outer| outer != object);
-    Arc::new(Lineage { classes, within, is_interface, fault })
+    Lineage { classes, within, is_interface, fault }
 }
 
 /// How many steps lead from `class` up to `ancestor`.

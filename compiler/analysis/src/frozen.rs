@@ -76,7 +76,25 @@ macro_rules! firewall {
     };
 }
 
-pub(crate) use firewall;
+/// Defines a query of a class whose result a single check reads once. A frozen database keeps no memo of it.
+macro_rules! read_once {
+    ($(#[$doc:meta])* $vis:vis fn $name:ident($db:ident, $class:ident) -> $result:ty $body:block) => {
+        $(#[$doc])*
+        $vis fn $name(db: &dyn Db, class: Class) -> std::borrow::Cow<'_, $result> {
+            fn compute($db: &dyn Db, $class: Class) -> $result $body
+
+            #[salsa::tracked]
+            fn $name(db: &dyn Db, class: Class) -> $result {
+                compute(db, class)
+            }
+
+            let memo = $crate::frozen::Mode::of(db).if_incremental(|| $name(db, class));
+            memo.map_or_else(|| std::borrow::Cow::Owned(compute(db, class)), std::borrow::Cow::Borrowed)
+        }
+    };
+}
+
+pub(crate) use {firewall, read_once};
 
 /// The results of the most-read queries of one class, kept in a plain table.
 ///
@@ -85,7 +103,7 @@ pub(crate) use firewall;
 #[derive(Default)]
 pub(crate) struct Shortcuts {
     pub items: OnceLock<Arc<Items>>,
-    pub lineage: OnceLock<Arc<Lineage>>,
+    pub lineage: OnceLock<Lineage>,
     pub scope: OnceLock<Scope>,
     pub signatures: OnceLock<Arc<Signatures>>,
 }
@@ -106,18 +124,21 @@ impl Shortcuts {
         db.context().shortcuts.get()?.get(index(class))
     }
 
+    /// Gives the result of `query`. Where there is an entry, `compute` makes the same value for it,
+    /// which two threads may do at once.
     #[inline]
-    pub fn read<'db, T: Clone>(
+    pub fn read<'db, T>(
         db: &'db dyn Db,
         class: Class,
         entry: fn(&Shortcuts) -> &OnceLock<T>,
         query: fn(&'db dyn Db, Class) -> &'db T,
+        compute: fn(&dyn Db, Class) -> T,
     ) -> &'db T {
         let Some(entry) = Shortcuts::of(db, class).map(entry) else { return query(db, class) };
         entry.get().unwrap_or_else(|| {
-            // The query runs outside `get_or_init`, because salsa cannot see that lock when it looks for deadlocks.
-            let result = query(db, class);
-            entry.get_or_init(|| result.clone())
+            // This runs outside `get_or_init`, because salsa cannot see that lock when it looks for deadlocks.
+            let result = compute(db, class);
+            entry.get_or_init(|| result)
         })
     }
 }

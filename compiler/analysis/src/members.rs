@@ -42,10 +42,14 @@ pub(crate) type Scope = Arc<[(Class, Arc<Items>)]>;
 pub(crate) fn scope(db: &dyn Db, class: Class) -> &Scope {
     #[salsa::tracked(no_eq)]
     fn scope(db: &dyn Db, class: Class) -> Scope {
+        gather(db, class)
+    }
+
+    fn gather(db: &dyn Db, class: Class) -> Scope {
         lineage(db, class).classes.iter().map(|&class| (class, items(db, class).clone())).collect()
     }
 
-    Shortcuts::read(db, class, |known| &known.scope, scope)
+    Shortcuts::read(db, class, |known| &known.scope, scope, gather)
 }
 
 #[inline]

@@ -66,7 +66,8 @@ pub struct Function {
 }
 
 pub fn signatures(db: &dyn Db, class: Class) -> &Signatures {
-    Shortcuts::read::<Arc<_>>(db, class, |known| &known.signatures, resolve_signatures)
+    let shared = |db: &dyn Db, class| resolve_signatures(db, class).clone();
+    Shortcuts::read::<Arc<_>>(db, class, |known| &known.signatures, resolve_signatures, shared)
 }
 
 #[salsa::tracked]

@@ -174,6 +174,7 @@ pub(crate) fn blank_end(bytes: &[u8], start: usize) -> usize {
 
 /// A copy of `text` in which each byte of a comment is a space, except for line breaks.
 pub(crate) fn blank_comments(text: &str) -> String {
+    const SPACES: &str = "                                                                ";
     let bytes = text.as_bytes();
     let mut blanked = String::with_capacity(text.len());
     let mut at = 0;
@@ -181,7 +182,13 @@ pub(crate) fn blank_comments(text: &str) -> String {
         at = step(bytes, stop);
         if bytes[stop] == b'/' && at > stop + 1 {
             blanked.push_str(&text[blanked.len()..stop]);
-            blanked.extend(bytes[stop..at].iter().map(|&b| if b == b'\n' { '\n' } else { ' ' }));
+            let breaks = memchr::memchr_iter(b'\n', &bytes[stop..at]).map(|found| stop + found);
+            for end in breaks.chain([at]) {
+                while blanked.len() < end {
+                    blanked.push_str(&SPACES[..SPACES.len().min(end - blanked.len())]);
+                }
+                blanked.extend((end < at).then_some('\n'));
+            }
         }
     }
     blanked.push_str(&text[blanked.len()..]);

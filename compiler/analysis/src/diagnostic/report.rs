@@ -112,13 +112,14 @@ impl<'db> Report<'db> {
         }
         let outline = outline(db, class);
         self.add(&outline.findings, |span| span);
-        self.add(declaration_findings(db, class), |span| span);
+        let declared = declaration_findings(db, class);
+        self.add(&declared, |span| span);
         if class.is_checked(db)
             && lineage(db, class).fault.is_none()
             && !outline.findings.has_errors()
-            && !declaration_findings(db, class).has_errors()
+            && !declared.has_errors()
         {
-            self.add(declaration_lints(db, class), |span| span);
+            self.add(&declaration_lints(db, class), |span| span);
             for (findings, start) in
                 futile_replacements(db, class).iter().zip(block_starts(db, class))
             {

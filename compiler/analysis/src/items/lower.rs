@@ -43,11 +43,14 @@ impl<'a> Lowering<'a> {
 
     /// Items live as long as the database, so their lists should not be left half empty.
     fn reserve(&mut self, file: ast::File) {
-        let (mut variables, mut functions) = (0, 0);
+        let (mut variables, mut functions, mut bodies) = (0, 0, 0);
         for declaration in file.declarations() {
             match declaration {
                 Declaration::Variables(node) => variables += node.declarators().count(),
-                Declaration::Function(_) => functions += 1,
+                Declaration::Function(node) => {
+                    functions += 1;
+                    bodies += usize::from(node.span().of(self.text).ends_with('}'));
+                }
                 Declaration::State(state) => {
                     let is_function = |part: &_| matches!(part, Declaration::Function(_));
                     functions += state.declarations().filter(is_function).count();
@@ -57,6 +60,8 @@ impl<'a> Lowering<'a> {
         }
         self.items.fields.reserve_exact(variables);
         self.items.functions.reserve_exact(functions);
+        self.items.bodies.reserve_exact(bodies);
+        self.places.bodies.reserve(bodies);
         self.items.order.reserve_exact(variables + functions);
         self.items.names.reserve(variables + functions);
         self.places.marks.reserve(4 + variables * 2 + functions * 4);

@@ -101,9 +101,14 @@ fn built_outline(db: &dyn Db, class: Class) -> Outline {
 pub fn items(db: &dyn Db, class: Class) -> &Arc<Items> {
     #[salsa::tracked]
     fn items(db: &dyn Db, class: Class) -> Arc<Items> {
+        of_outline(db, class)
+    }
+
+    fn of_outline(db: &dyn Db, class: Class) -> Arc<Items> {
         outline(db, class).items.clone()
     }
-    Shortcuts::read(db, class, |known| &known.items, items)
+
+    Shortcuts::read(db, class, |known| &known.items, items, of_outline)
 }
 
 #[derive(Default)]

@@ -2,6 +2,7 @@
 
 use quern_syntax::ast::{self, ArraySize, Declaration, ExprForm, TypeForm};
 use quern_text::{Ident, known};
+use smallvec::SmallVec;
 
 use super::*;
 use crate::{Code, limits, literal};
@@ -22,7 +23,11 @@ impl Lowering<'_> {
         }
     }
 
-    pub fn variables(&mut self, node: ast::Variables, owner: VariableKind) -> Vec<VariableItem> {
+    pub fn variables(
+        &mut self,
+        node: ast::Variables,
+        owner: VariableKind,
+    ) -> SmallVec<[VariableItem; 2]> {
         let (what, allowed) = match owner {
             VariableKind::Field => ("a variable", VariableFlags::OF_FIELDS),
             VariableKind::Local => ("a local", VariableFlags::OF_LOCALS),
@@ -218,7 +223,7 @@ impl Lowering<'_> {
         };
         let (first_nested, mut seen) = (self.items.order.len(), FxHashMap::default());
         for declaration in node.declarations() {
-            let mut fields = Vec::new();
+            let mut fields = SmallVec::new();
             match declaration {
                 Declaration::Variables(node) => fields = self.variables(node, VariableKind::Field),
                 Declaration::Const(node) => self.constant(node),

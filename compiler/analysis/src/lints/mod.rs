@@ -22,6 +22,7 @@ pub(crate) use spelling::slip_of;
 use crate::body::{ExprKind, Role, Statement, StatementKind, TypedBody};
 use crate::db::Db;
 use crate::diagnostic::Findings;
+use crate::frozen::read_once;
 use crate::inputs::Class;
 use crate::items::{Items, items};
 use crate::signatures::{Signatures, signatures};
@@ -43,16 +44,17 @@ struct BodyLints<'a> {
     findings: &'a mut Findings,
 }
 
-#[salsa::tracked]
-pub(crate) fn declaration_lints(db: &dyn Db, class: Class) -> Findings {
-    let (items, signatures) = (items(db, class), signatures(db, class));
-    let mut lints = ClassLints { db, class, items, signatures, findings: Findings::default() };
-    lints.refused_header();
-    lints.refused_variables();
-    lints.refused_functions();
-    lints.types_of_later_classes();
-    lints.misspelt_events();
-    lints.findings
+read_once! {
+    pub(crate) fn declaration_lints(db, class) -> Findings {
+        let (items, signatures) = (items(db, class), signatures(db, class));
+        let mut lints = ClassLints { db, class, items, signatures, findings: Findings::default() };
+        lints.refused_header();
+        lints.refused_variables();
+        lints.refused_functions();
+        lints.types_of_later_classes();
+        lints.misspelt_events();
+        lints.findings
+    }
 }
 
 /// Adds the warnings of a body that has no mistake.

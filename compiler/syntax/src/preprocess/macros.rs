@@ -1,5 +1,6 @@
 //! Macro definitions.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use quern_text::{Ident, Name, known};
@@ -99,13 +100,16 @@ fn read_body(text: &str, start: usize) -> (String, usize) {
     let mut at = start;
     loop {
         let line_start = at;
-        while at < bytes.len() && bytes[at] != b'\n' {
-            at = scan::step(bytes, at);
-        }
-        let line = scan::blank_comments(&text[line_start..at]).replace(['\n', '\r'], " ");
+        at = loop {
+            match scan::next_stop(bytes, at, b"\n") {
+                Some(stop) if bytes[stop] != b'\n' => at = scan::step(bytes, stop),
+                end => break end.unwrap_or(bytes.len()),
+            }
+        };
+        let line = without_comments_or_breaks(&text[line_start..at]);
         let continued = line.trim_end().strip_suffix('\\').or_else(|| {
             // A released mod has brackets after the `\n\`, and its package shows that they are dropped.
-            let end = line.rfind("\\n\\")? + 2;
+            let end = line.contains('\\').then(|| line.rfind("\\n\\"))?? + 2;
             (!line[end + 1..].contains(['"', '\\'])).then(|| &line[..end])
         });
         let content = continued.unwrap_or(&line);
@@ -118,5 +122,15 @@ fn read_body(text: &str, start: usize) -> (String, usize) {
         }
         at += 1;
         body.extend(std::iter::repeat_n(' ', at - start - body.len()));
+    }
+}
+
+/// A line with spaces in place of its comments and of the line breaks in them, and without the
+/// carriage return at its end.
+fn without_comments_or_breaks(line: &str) -> Cow<'_, str> {
+    let line = line.strip_suffix('\r').unwrap_or(line);
+    match memchr::memchr2(b'/', b'\r', line.as_bytes()) {
+        Some(_) => scan::blank_comments(line).replace(['\n', '\r'], " ").into(),
+        None => line.into(),
     }
 }
