@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 
 /// A small mod and the names of its game's classes fit without growing.
-pub const FIRST_SIZE: usize = 1 << 14;
+pub const FIRST_SIZE: usize = 1 << 15;
 
 /// Open addressing. A slot holds a hash in its upper half and one more than an id in its lower half.
 type Table = Box<[AtomicU64]>;

@@ -120,7 +120,7 @@ impl Recent {
 }
 
 static INTERNER: LazyLock<Interner> = LazyLock::new(|| {
-    let names = DashMap::with_capacity_and_hasher(index::FIRST_SIZE / 4, FxBuildHasher);
+    let names = DashMap::with_capacity_and_hasher(index::FIRST_SIZE / 3, FxBuildHasher);
     let interner = Interner { names, index: Apart::default(), others: DashMap::default() };
     for text in known::SPELLINGS {
         interner.add(text, Key::new(text).hash);

@@ -26,15 +26,19 @@ impl Packed {
 
     #[inline]
     fn new(text: &[u8]) -> Option<Packed> {
-        let word = |start: usize| {
-            let bytes = text.get(start..).unwrap_or_default();
-            bytes.first_chunk().copied().map_or_else(
-                || bytes.iter().rfold(0, |word, &byte| word << 8 | u64::from(byte)),
-                u64::from_le_bytes,
-            )
+        let length = text.len();
+        let word = |bytes: &[u8; 8]| u64::from_le_bytes(*bytes);
+        let half = |bytes: &[u8; 4]| u64::from(u32::from_le_bytes(*bytes));
+        // The end is read in a piece that overlaps the one before, so that no loop is needed.
+        let rest = || Some(word(text.last_chunk()?) >> 8 >> (56 - length % 8 * 8));
+        let words = match length {
+            0..4 => [text.iter().rfold(0, |word, &byte| word << 8 | u64::from(byte)), 0, 0],
+            4..8 => [half(text.first_chunk()?) | half(text.last_chunk()?) << (length * 8 - 32), 0, 0],
+            8..16 => [word(text.first_chunk()?), rest()?, 0],
+            16..=Packed::LONGEST => [word(text.first_chunk()?), word(text[8..].first_chunk()?), rest()?],
+            _ => return None,
         };
-        (text.len() <= Packed::LONGEST)
-            .then(|| Packed::with_length([0, 8, 16].map(word), text.len()))
+        Some(Packed::with_length(words, length))
     }
 
     #[inline(always)]
