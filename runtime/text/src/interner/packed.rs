@@ -33,9 +33,13 @@ impl Packed {
         let rest = || Some(word(text.last_chunk()?) >> 8 >> (56 - length % 8 * 8));
         let words = match length {
             0..4 => [text.iter().rfold(0, |word, &byte| word << 8 | u64::from(byte)), 0, 0],
-            4..8 => [half(text.first_chunk()?) | half(text.last_chunk()?) << (length * 8 - 32), 0, 0],
+            4..8 => {
+                [half(text.first_chunk()?) | half(text.last_chunk()?) << (length * 8 - 32), 0, 0]
+            }
             8..16 => [word(text.first_chunk()?), rest()?, 0],
-            16..=Packed::LONGEST => [word(text.first_chunk()?), word(text[8..].first_chunk()?), rest()?],
+            16..=Packed::LONGEST => {
+                [word(text.first_chunk()?), word(text[8..].first_chunk()?), rest()?]
+            }
             _ => return None,
         };
         Some(Packed::with_length(words, length))

@@ -5,7 +5,7 @@ use super::chunk::{CHUNK_OBJECTS, bit};
 use super::{Array, Instance, Parts, Ptr};
 
 /// How many objects wait for their memory at once.
-const QUEUE: usize = 32;
+const BATCH: usize = 64;
 
 /// The work list of one collection: objects and arrays that are known to be alive, but whose
 /// contents have not been traced yet.
@@ -54,35 +54,35 @@ impl Marker {
         }
     }
 
-    /// Traces the objects on the work list. Each waits in a short queue while its memory is
-    /// prefetched, because cache misses would otherwise take most of the time.
+    /// Traces the objects on the work list. The memory of a batch of them is prefetched
+    /// first, because cache misses would otherwise take most of the time.
+    #[inline(never)]
     unsafe fn finish_objects(&mut self) {
         // SAFETY: each object on the work list is alive, and has the parts of its class.
         unsafe {
-            let (mut queue, mut known_outer) = ([None; QUEUE], None);
-            let (mut first, mut end) = (0, 0);
-            loop {
-                while end - first < QUEUE
-                    && let Some(object) = self.objects.pop()
-                {
+            let (mut batch, mut known_outer) = ([None; BATCH], None);
+            while !self.objects.is_empty() {
+                let first = self.objects.len().saturating_sub(BATCH);
+                let count = self.objects.len() - first;
+                for (waiting, object) in batch.iter_mut().zip(self.objects.drain(first..)) {
                     [0, 64].into_iter().for_each(|offset| object.start().at(offset).prefetch());
-                    (queue[end % QUEUE], end) = (Some(object), end + 1);
+                    *waiting = Some(object);
                 }
-                let Some(object) = queue[first % QUEUE].filter(|_| first != end) else { return };
-                first += 1;
-                let marks = &mut self.marks[object.index as usize / CHUNK_OBJECTS];
-                if *marks & bit(object.index) != 0 {
-                    continue;
-                }
-                *marks |= bit(object.index);
-                // Most objects have the same outer.
-                if object.outer.get() != known_outer {
-                    known_outer = object.outer.get();
-                    self.object(known_outer);
-                }
-                self.value(&object.class().parts, object.start());
-                if let Some(activity) = object.activity() {
-                    activity.trace(self);
+                for &object in batch[..count].iter().flatten() {
+                    let marks = &mut self.marks[object.index as usize / CHUNK_OBJECTS];
+                    if *marks & bit(object.index) != 0 {
+                        continue;
+                    }
+                    *marks |= bit(object.index);
+                    // Most objects have the same outer.
+                    if object.outer.get() != known_outer {
+                        known_outer = object.outer.get();
+                        self.object(known_outer);
+                    }
+                    self.value(&object.class().parts, object.start());
+                    if let Some(activity) = object.activity() {
+                        activity.trace(self);
+                    }
                 }
             }
         }
