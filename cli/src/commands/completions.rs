@@ -1,6 +1,6 @@
 //! `quern completions`.
 
-use clap::CommandFactory;
+use clap::{Args as _, CommandFactory};
 
 use super::Cli;
 use crate::status::{Outcome, Status};
@@ -17,7 +17,12 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Outcome {
     let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut Cli::command(), "quern", &mut script);
+    // clap lists what can follow `help` before it describes the deferred commands.
+    let mut command = Cli::command().mut_subcommands(|command| match command.get_name() {
+        "watch" => super::watch::Args::augment_args(command).defer(|described| described),
+        _ => command,
+    });
+    clap_complete::generate(args.shell, &mut command, "quern", &mut script);
     terminal::out(&String::from_utf8_lossy(&script))?;
     Ok(Status::SUCCESS)
 }

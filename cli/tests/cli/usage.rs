@@ -67,6 +67,11 @@ fn completions_know_the_flags() {
     }
 }
 
+#[test]
+fn completions_offer_help_on_the_tasks_of_watch() {
+    Sandbox::new(&[]).quern("completions elvish").prints("'quern;help;watch;build'");
+}
+
 /// The script starts with `using`, which must be the first statement of a file.
 #[test]
 fn the_help_does_not_advise_to_append_the_script_to_a_powershell_profile() {
