@@ -19,10 +19,21 @@ pub struct Activity {
     timeline: Option<(Instant, Mutex<Vec<TraceEvent>>)>,
 }
 
-/// It has cache lines of its own, since every thread writes it and reads what lies beside it.
+/// Each thread counts in a share of its own, as passing one cache line between threads took a
+/// hundredth of a check.
+#[derive(Default)]
+pub struct Counter([Share; 16]);
+
 #[derive(Default)]
 #[repr(align(128))]
-pub struct Counter(AtomicUsize);
+struct Share(AtomicUsize);
+
+/// Numbers the threads in the order in which they first ask.
+fn thread_number() -> usize {
+    static THREADS: AtomicUsize = AtomicUsize::new(0);
+    thread_local!(static THREAD: usize = THREADS.fetch_add(1, Ordering::Relaxed));
+    THREAD.with(|thread| *thread)
+}
 
 /// One execution of a query.
 #[derive(Clone, Debug)]
@@ -42,11 +53,11 @@ pub struct Running<'a> {
 
 impl Counter {
     pub fn add(&self) {
-        self.0.fetch_add(1, Ordering::Relaxed);
+        self.0[thread_number() % self.0.len()].0.fetch_add(1, Ordering::Relaxed);
     }
 
     pub fn get(&self) -> usize {
-        self.0.load(Ordering::Relaxed)
+        self.0.iter().map(|share| share.0.load(Ordering::Relaxed)).sum()
     }
 }
 
@@ -69,10 +80,8 @@ impl Activity {
     }
 
     pub fn start(&self, query: &'static str, subject: impl FnOnce() -> String) -> Running<'_> {
-        static THREADS: AtomicUsize = AtomicUsize::new(0);
-        thread_local!(static THREAD: usize = THREADS.fetch_add(1, Ordering::Relaxed));
         let event = self.timeline.as_ref().map(|(origin, _)| {
-            let (subject, thread) = (subject(), THREAD.with(|thread| *thread));
+            let (subject, thread) = (subject(), thread_number());
             let (start, duration) = (origin.elapsed(), Duration::ZERO);
             Box::new(TraceEvent { query, subject, thread, start, duration })
         });

@@ -49,7 +49,7 @@ fn core_classes(db: &dyn Db, project: crate::inputs::Project) -> Core {
 }
 
 pub fn core(db: &dyn Db) -> Core {
-    core_classes(db, project(db))
+    Shortcuts::core(db, || core_classes(db, project(db)))
 }
 
 firewall! {

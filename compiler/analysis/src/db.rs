@@ -27,6 +27,7 @@ pub struct Context {
     pub detacher: OnceLock<Detacher>,
     project: OnceLock<Project>,
     pub(crate) shortcuts: OnceLock<Box<[Shortcuts]>>,
+    pub(crate) core: OnceLock<crate::classes::Core>,
 }
 
 /// A query of one class that needs nothing but the class's own file and its macros.
@@ -81,7 +82,7 @@ impl Database {
         mode: Mode,
         activity: Activity,
     ) -> (Database, Loader) {
-        let (project, shortcuts) = Default::default();
+        let (project, shortcuts, core) = Default::default();
         let context = Arc::new(Context {
             files,
             mode,
@@ -91,6 +92,7 @@ impl Database {
             detacher: OnceLock::new(),
             project,
             shortcuts,
+            core,
         });
         let mut db = Database { storage: tables.0.into_storage(), context };
         let mut loader = Loader::new(&db);

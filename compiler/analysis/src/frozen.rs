@@ -9,7 +9,7 @@ use quern_syntax::Span;
 use salsa::Durability;
 use salsa::plumbing::AsId;
 
-use crate::classes::Lineage;
+use crate::classes::{Core, Lineage};
 use crate::db::{Db, project};
 use crate::inputs::Class;
 use crate::items::Items;
@@ -122,6 +122,16 @@ impl Shortcuts {
     #[inline]
     pub fn of(db: &dyn Db, class: Class) -> Option<&Shortcuts> {
         db.context().shortcuts.get()?.get(index(class))
+    }
+
+    /// Gives the result of `query`, which is the same for all classes.
+    #[inline]
+    pub fn core(db: &dyn Db, query: impl FnOnce() -> Core) -> Core {
+        let context = db.context();
+        context.core.get().copied().unwrap_or_else(|| {
+            let core = query();
+            if context.mode == Mode::Frozen { *context.core.get_or_init(|| core) } else { core }
+        })
     }
 
     /// Gives the result of `query`. Where there is an entry, `compute` makes the same value for it,

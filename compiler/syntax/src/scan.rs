@@ -1,7 +1,7 @@
 //! Steps over comments, quotes and brackets without making tokens. The preprocessor, the lexer and
 //! the parser of defaults share these functions, so that they agree on what is code.
 
-use memchr::{memchr, memchr2, memchr3};
+use memchr::{memchr, memchr2, memchr3, memrchr};
 use wide::u8x16;
 
 pub(crate) fn line_end(bytes: &[u8], from: usize) -> usize {
@@ -101,6 +101,19 @@ pub(crate) fn next_stop<const N: usize>(
     stops: &[u8; N],
 ) -> Option<usize> {
     find(bytes, from, |chunk| any_of(chunk, b"/\"'") | any_of(chunk, stops))
+}
+
+/// Passes whole lines from `from` on, as long as they have no backtick and open no block comment.
+/// Every quote and other comment ends with its line, so nothing is open at the offset that this gives.
+pub(crate) fn plain_lines_end(bytes: &[u8], from: usize) -> usize {
+    let mut at = from;
+    while let Some(found) = memchr2(b'`', b'*', &bytes[at..]).map(|found| at + found) {
+        if bytes[found] == b'`' || found > from && bytes[found - 1] == b'/' {
+            return memrchr(b'\n', &bytes[from..found]).map_or(from, |end| from + end + 1);
+        }
+        at = found + 1;
+    }
+    bytes.len()
 }
 
 /// The end of the bracket that closes the `{` or `(` at `start`.

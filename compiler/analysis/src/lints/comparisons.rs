@@ -8,12 +8,6 @@ use crate::body::{Argument, CallForm, Expr, ExprId, ExprKind, Statement, Stateme
 use crate::types::{Element, Member, Type};
 
 impl BodyLints<'_> {
-    pub(super) fn compared_enums(&mut self, expr: &Expr) {
-        if let Some([left, right]) = self.comparison(expr) {
-            self.warn_if_other_enum(left, right, expr.span);
-        }
-    }
-
     pub(super) fn cases_of_other_enums(&mut self, statement: &Statement) {
         if let StatementKind::Switch { subject, cases, .. } = &statement.kind {
             cases
@@ -23,6 +17,7 @@ impl BodyLints<'_> {
     }
 
     /// The operands of a comparison of whole numbers, before they are converted.
+    #[inline]
     pub(super) fn comparison(&self, expr: &Expr) -> Option<[ExprId; 2]> {
         let ExprKind::Call(call) = expr.kind else { return None };
         if expr.ty != Type::BOOL || self.body[call].form != CallForm::Operator {
@@ -41,7 +36,7 @@ impl BodyLints<'_> {
     }
 
     /// Enums of one name are often copies of one another.
-    fn warn_if_other_enum(&mut self, left: ExprId, right: ExprId, at: Span) {
+    pub(super) fn warn_if_other_enum(&mut self, left: ExprId, right: ExprId, at: Span) {
         if let (Some(a), Some(b)) = (self.enum_of(left), self.enum_of(right))
             && a.name.name != b.name.name
         {

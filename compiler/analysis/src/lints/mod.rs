@@ -75,7 +75,10 @@ pub(crate) fn lint_body(
         lints.refused_expression(expr);
         if let ExprKind::Call(_) = expr.kind {
             lints.unknown_name_argument(expr);
-            lints.compared_enums(expr);
+        }
+        if let Some(operands) = lints.comparison(expr) {
+            lints.bare_enum_value_on_left(operands[0]);
+            lints.warn_if_other_enum(operands[0], operands[1], expr.span);
         }
         lints.converted_delegate(expr);
     }

@@ -53,7 +53,8 @@ impl<'a> Spelling<'a> {
 
     /// Splits a path at its last dot, into the qualifier and the name.
     pub fn split_path(self) -> (Option<Self>, Self) {
-        match self.text.rsplit_once('.') {
+        // For so short a text, a test of each character is quicker than a search for one.
+        match self.text.rsplit_once(['.']) {
             Some((qualifier, name)) => (Some(self.narrowed(qualifier)), self.narrowed(name)),
             None => (None, self),
         }

@@ -156,8 +156,13 @@ impl<'a, 'b, S: Copy + Eq> Expander<'a, 'b, S> {
     fn expand(&mut self, passage: Passage<S>, out: &mut MappedText<S>) {
         let (text, bytes) = (passage.text, passage.text.as_bytes());
         let mut progress = Progress { at: 0, quote: None, conditionals: Vec::new() };
-        let (mut copied, mut inactive_from) = (0, 0);
+        let (mut copied, mut inactive_from, mut next_line) = (0, 0, 0);
         while !self.gave_up {
+            // This is tried once for each line, as it searches the line that it stops at again.
+            if passage.keeps_comments && progress.quote.is_none() && progress.at >= next_line {
+                progress.at = scan::plain_lines_end(bytes, progress.at);
+                next_line = scan::line_end(bytes, progress.at);
+            }
             let stop = match progress.quote {
                 Some(_) => scan::next_stop(bytes, progress.at, b"`\\\n"),
                 None => scan::next_stop(bytes, progress.at, b"`"),

@@ -27,10 +27,9 @@ impl BodyLints<'_> {
     pub(in crate::lints) fn refused_expression(&mut self, expr: &Expr) {
         match expr.kind {
             ExprKind::Literal(ref literal) => self.refused_literal(literal, expr.span),
-            ExprKind::Call(call) if self.body[call].form == CallForm::Operator => {
-                self.bare_enum_value_on_left(expr)
+            ExprKind::Call(call) if self.body[call].form != CallForm::Operator => {
+                self.refused_arguments(call)
             }
-            ExprKind::Call(call) => self.refused_arguments(call),
             ExprKind::Convert { value, is_written: true, .. } => self.needless_cast(value, expr),
             ExprKind::Equal { left, right, .. } => {
                 if let Some(pair) = mismatched(self.db, [self.body[left].ty, self.body[right].ty]) {
@@ -62,10 +61,10 @@ impl BodyLints<'_> {
     }
 
     fn refused_literal(&mut self, literal: &Literal, span: Span) {
-        let written = span.of(self.text);
+        let written = || span.of(self.text);
         match *literal {
             Literal::Float(_)
-                if let digits = written.trim_start_matches(['-', '+', ' '])
+                if let digits = written().trim_start_matches(['-', '+', ' '])
                     && digits.starts_with('.') =>
             {
                 let start = span.end - digits.len() as u32;
@@ -75,9 +74,11 @@ impl BodyLints<'_> {
                     .help("write `0` before it")
                     .repair = Some(Repair::Replace("0."));
             }
-            Literal::Name(name) if written.starts_with('\'') => {
+            Literal::Name(_)
+                if let Some(name) =
+                    written().strip_prefix('\'').and_then(|it| it.strip_suffix('\'')) =>
+            {
                 if let Some(illegal) = name
-                    .as_str()
                     .chars()
                     .find(|&c| !c.is_ascii_alphanumeric() && !matches!(c, '_' | ' ' | '-'))
                 {
@@ -101,8 +102,7 @@ impl BodyLints<'_> {
     }
 
     /// Epic's compiler finds a bare enum value by the type of what stands on its left.
-    fn bare_enum_value_on_left(&mut self, expr: &Expr) {
-        let Some([left, _]) = self.comparison(expr) else { return };
+    pub(in crate::lints) fn bare_enum_value_on_left(&mut self, left: ExprId) {
         let Expr {
             kind: ExprKind::Constant { source: ConstantSource::EnumValue(enumeration), .. },
             span,
