@@ -132,6 +132,23 @@ fn a_mod_runs_on_a_library_that_is_only_a_package() {
 }
 
 #[test]
+fn a_global_name_of_a_package_is_found_without_reading_the_classes_that_have_no_types() {
+    let sandbox = Sandbox::new(&[
+        ("Base/Classes/Lamp.uc", LAMP),
+        ("Base/Classes/Tints.uc", "class Tints extends Object;\nenum ETint { Red, Tan };"),
+        ("Base/Classes/Parts.uc", "class Parts extends Object;\nstruct Wick { var int Length; };"),
+    ]);
+    sandbox.quern("build Base --emit u --strip-source --out sdk").exits(0);
+    let class = "class Bill extends Object;
+        static function int Total() { local Wick W; W.Length = 40; return W.Length + Tan; }";
+    sandbox.write("Mod/Classes/Bill.uc", class);
+    sandbox.quern("run Mod -s sdk --call Mod.Bill.Total").exits(0).prints("41");
+    sandbox.quern("check Mod -s sdk --trace trace.json").exits(0);
+    let trace = text(&sandbox, "trace.json");
+    assert!(trace.contains("\"Tints\"") && !trace.contains("\"Lamp\""), "{trace}");
+}
+
+#[test]
 fn the_tests_of_a_package_in_path_run() {
     let class = "class LampTest extends Object;\nfunction bool TestLit() { return false; }";
     let sandbox = Sandbox::new(&[("Base/Classes/LampTest.uc", class)]);

@@ -32,6 +32,19 @@ pub fn export(db: &dyn Db, class: Class) -> Result<(&Package, Export<'_>)> {
     Ok((package, package.find([class.name(db).name]).ok_or(NO_CLASS)?))
 }
 
+/// Whether the class may declare a struct or an enum. This reads only its package's tables.
+pub(crate) fn may_have_types(db: &dyn Db, class: Class) -> bool {
+    let is_plain = |export: Export| {
+        !matches!(export.kind(), Ok(Some(Kind::Enum | Kind::ScriptStruct | Kind::State)) | Err(_))
+    };
+    let is_plain_state = |export: Export| {
+        matches!(export.kind(), Ok(Some(Kind::State))) && export.inner().all(is_plain)
+    };
+    let lacks_types =
+        |(_, class): (_, Export)| class.inner().all(|it| is_plain(it) || is_plain_state(it));
+    !export(db, class).is_ok_and(lacks_types)
+}
+
 pub type Decompiler = fn(&dyn Db, Body) -> std::result::Result<String, String>;
 
 /// The source of a body of a built class, or the reason why it has none.

@@ -11,7 +11,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::summaries::recalled;
 use crate::db::Db;
-use crate::inputs::{Class, Package};
+use crate::inputs::{Class, ClassOrigin, Package};
 use crate::items::{Key, items};
 use crate::source::expanded;
 use crate::surveys::survey;
@@ -88,6 +88,10 @@ pub(crate) fn declared_hashes(db: &dyn Db, class: Class) -> Vec<u64> {
 fn build(db: &dyn Db, package: Package, topic: Topic) -> Index {
     let (mut recalled, mut index) =
         (recalled(db, package, topic).into_iter().peekable(), Index::default());
+    if package.built(db).is_some() {
+        db.context()
+            .warm(db, package.classes(db), &|db, class| _ = declared_names(db, class, topic));
+    }
     for &class in package.classes(db) {
         let known = recalled.next_if(|&(own, _)| own == class).map(|(_, names)| names);
         for &name in known.as_deref().unwrap_or_else(|| declared_names(db, class, topic)) {
@@ -131,10 +135,14 @@ fn declared_constants(db: &dyn Db, class: Class) -> Box<[u64]> {
     constants.map(|item| hash(Namespace::Constant, item.name.ident.as_str())).collect()
 }
 
-/// Whether the text has the word `struct` or `enum`. Four files in five do not, and in a
-/// dependency those need not be parsed.
+/// Whether the text has the word `struct` or `enum`, or the `.u` file has such a type in the class.
+/// Four classes in five have neither, and in a dependency those need not be parsed.
 fn mentions_types(db: &dyn Db, class: Class) -> bool {
-    let Some(file) = class.file(db) else { return true };
+    let file = match class.origin(db) {
+        ClassOrigin::Source(file) => file,
+        ClassOrigin::Built => return crate::built::may_have_types(db, class),
+        ClassOrigin::Engine(_) => return true,
+    };
     let text = expanded(db, file).text.as_bytes();
     let is_word = |start: Option<usize>, word: &[u8]| {
         let rest = start.and_then(|start| text.get(start..start + word.len() + 1));

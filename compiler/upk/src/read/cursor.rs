@@ -1,5 +1,9 @@
 //! Reads numbers, strings, names, references and tags from a part of a package.
 
+use std::borrow::Cow;
+
+use encoding_rs::UTF_16LE;
+use encoding_rs::mem::decode_latin1;
 use quern_text::{Ident, known};
 
 use super::{Error, Package, Result};
@@ -56,24 +60,24 @@ impl<'a> Cursor<'a> {
         (0..self.count()?).map(|_| item(self)).collect()
     }
 
-    /// A positive length counts Latin-1 bytes and a negative one UTF-16 units, with a final zero.
     pub fn string(&mut self) -> Result<String> {
+        self.text().map(Cow::into_owned)
+    }
+
+    /// A positive length counts Latin-1 bytes and a negative one UTF-16 units, with a final zero.
+    pub(super) fn text(&mut self) -> Result<Cow<'a, str>> {
+        const ENDLESS: Error = Error::Damaged("a string has no end");
         let length = self.i32()?;
-        let mut text: String = match length.unsigned_abs() as usize {
-            bytes if length >= 0 => {
-                self.take(bytes)?.bytes.iter().copied().map(char::from).collect()
+        Ok(match length.unsigned_abs() as usize {
+            0 => Cow::Borrowed(""),
+            bytes if length > 0 => {
+                decode_latin1(self.take(bytes)?.bytes.strip_suffix(&[0]).ok_or(ENDLESS)?)
             }
             units => {
-                let (units, _) = self.take(units.saturating_mul(2))?.bytes.as_chunks();
-                String::from_utf16_lossy(
-                    &units.iter().copied().map(u16::from_le_bytes).collect::<Vec<_>>(),
-                )
+                let bytes = self.take(units.saturating_mul(2))?.bytes;
+                UTF_16LE.decode_without_bom_handling(bytes.strip_suffix(&[0, 0]).ok_or(ENDLESS)?).0
             }
-        };
-        match text.pop() {
-            None | Some('\0') => Ok(text),
-            Some(_) => Err(Error::Damaged("a string has no end")),
-        }
+        })
     }
 
     pub fn name(&mut self) -> Result<Ident> {

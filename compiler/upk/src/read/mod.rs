@@ -103,7 +103,7 @@ impl Package {
             by_outer,
         };
         package.names = package.table(summary.names, |cursor| {
-            let name = Ident::new(&cursor.string()?);
+            let name = Ident::new(&cursor.text()?);
             cursor.u64().map(|_flags| name)
         })?;
         package.imports = package.table(summary.imports, |cursor| {
@@ -256,6 +256,12 @@ impl<'a> Export<'a> {
 
     pub fn object(self) -> Result<Object> {
         self.package.object(self.index as i32 + 1, 0)
+    }
+
+    /// Gives what `object()?.class().kind()` would, without interning this export's path.
+    pub fn kind(self) -> Result<Option<Kind>> {
+        let class = self.package.reference(self.row().rest.class)?;
+        Ok(class.map_or(Some(Kind::Class), |class| class.as_class().kind()))
     }
 
     pub fn archetype(self) -> Result<Option<Object>> {
