@@ -186,6 +186,25 @@ impl Kind {
         (Kind::OpenParen..=Kind::Equals).contains(&self)
     }
 
+    /// The punctuation that a byte is by itself, or [`Kind::Unknown`].
+    pub(crate) const fn of_punctuation(byte: u8) -> Kind {
+        match byte {
+            b'(' => Kind::OpenParen,
+            b')' => Kind::CloseParen,
+            b'{' => Kind::OpenBrace,
+            b'}' => Kind::CloseBrace,
+            b'[' => Kind::OpenBracket,
+            b']' => Kind::CloseBracket,
+            b';' => Kind::Semicolon,
+            b',' => Kind::Comma,
+            b'.' => Kind::Dot,
+            b':' => Kind::Colon,
+            b'?' => Kind::Question,
+            b'=' => Kind::Equals,
+            _ => Kind::Unknown,
+        }
+    }
+
     /// Whether a token of this kind can be the name of something.
     #[inline]
     pub(crate) fn is_interned(self) -> bool {

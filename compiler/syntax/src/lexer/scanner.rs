@@ -74,19 +74,7 @@ static BY_FIRST_BYTE: [Kind; 256] = {
     while byte.is_ascii() {
         kinds[byte as usize] = match byte {
             b'A'..=b'Z' | b'a'..=b'z' | b'_' => Kind::Ident,
-            b'(' => Kind::OpenParen,
-            b')' => Kind::CloseParen,
-            b'{' => Kind::OpenBrace,
-            b'}' => Kind::CloseBrace,
-            b'[' => Kind::OpenBracket,
-            b']' => Kind::CloseBracket,
-            b';' => Kind::Semicolon,
-            b',' => Kind::Comma,
-            b'.' => Kind::Dot,
-            b':' => Kind::Colon,
-            b'?' => Kind::Question,
-            b'=' => Kind::Equals,
-            _ => Kind::Unknown,
+            _ => Kind::of_punctuation(byte),
         };
         byte += 1;
     }

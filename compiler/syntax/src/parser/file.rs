@@ -246,19 +246,11 @@ fn defaults_gap_at(text: &str, blanked: &str, at: usize) -> (Kind, usize) {
     }
 }
 
+/// In defaults, a quote is punctuation, and `:` and `?` are not.
 fn punctuation(byte: u8) -> Option<Kind> {
-    Some(match byte {
-        b'(' => Kind::OpenParen,
-        b')' => Kind::CloseParen,
-        b'{' => Kind::OpenBrace,
-        b'}' => Kind::CloseBrace,
-        b'[' => Kind::OpenBracket,
-        b']' => Kind::CloseBracket,
-        b';' => Kind::Semicolon,
-        b',' => Kind::Comma,
-        b'.' => Kind::Dot,
-        b'=' => Kind::Equals,
-        b'\'' | b'"' => Kind::Quote,
-        _ => return None,
-    })
+    match Kind::of_punctuation(byte) {
+        _ if matches!(byte, b'\'' | b'"') => Some(Kind::Quote),
+        Kind::Colon | Kind::Question | Kind::Unknown => None,
+        kind => Some(kind),
+    }
 }
